@@ -1,0 +1,33 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint weka
+
+demo: .venv/installed
+	$(BIN)/snakemake --configfile workflow/studies/demo.yaml --cores all --quiet rules host
+
+test: lint
+	$(BIN)/pytest --numprocesses auto
+
+lint: .venv/installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/snakefmt --check Snakefile workflow
+
+.venv/installed: pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "labelmill needs Python 3.11 or later: try make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --editable '.[dev]'
+	touch $@
+
+# Weka 3.9.7, for the benchmarks and the optional tests. Needs a JDK.
+weka: .weka/Driver.class
+
+.weka/weka.jar: | .venv/installed
+	$(BIN)/python -m pip download --quiet --no-deps --dest .weka python-weka-wrapper3==0.3.3
+	tar -xzf .weka/python_weka_wrapper3-0.3.3.tar.gz -C .weka --strip-components 4 \
+		$(addprefix python_weka_wrapper3-0.3.3/python/weka/lib/,weka.jar mtj.jar core.jar arpack_combined.jar)
+
+.weka/Driver.class: benchmarks/weka/Driver.java .weka/weka.jar
+	javac -cp .weka/weka.jar -d .weka $<

@@ -1,0 +1,1 @@
+"""Compare multi-label classification methods."""

@@ -1,0 +1,1 @@
+"""Data sets: their form in memory, their files, and their splits."""

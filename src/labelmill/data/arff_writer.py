@@ -1,0 +1,52 @@
+"""Write a single-label table as an ARFF file that Weka opens."""
+
+import math
+import re
+from collections.abc import Iterator
+
+import numpy as np
+
+from labelmill.arrays import MISSING
+from labelmill.data.features import Column, Features
+from labelmill.data.target import Target
+
+_PLAIN = re.compile(r"[\w.+/:-]+")
+_ESCAPES = str.maketrans({"\\": r"\\", "'": r"\'", "\n": r"\n", "\r": r"\r", "\t": r"\t"})
+
+
+def quoted(text: str) -> str:
+    """Return a name or nominal value as ARFF spells it."""
+    return text if _PLAIN.fullmatch(text) else f"'{text.translate(_ESCAPES)}'"
+
+
+def arff_lines(relation: str, features: Features, target: Target) -> Iterator[str]:
+    """Yield the file's lines. Each row keeps the form, sparse or dense, that it was read in."""
+    columns = list(features.columns)
+    columns.insert(target.position, Column(target.name, target.class_names))
+    yield f"@relation {quoted(relation)}\n"
+    for column in columns:
+        yield f"@attribute {quoted(column.name)} {_declared_type(column)}\n"
+    yield "@data\n"
+    for row, (label, weight) in enumerate(
+        zip(target.classes, target.weights.tolist(), strict=True)
+    ):
+        values = features.take(np.array([row])).dense()[0]
+        values = np.insert(values, target.position, math.nan if label == MISSING else label)
+        if features.written_sparse[row]:
+            entries = (f"{at} {_cell(columns[at], values[at])}" for at in np.flatnonzero(values))
+            text = "{" + ",".join(entries) + "}"
+        else:
+            text = ",".join(map(_cell, columns, values.tolist()))
+        yield f"{text}\n" if weight == 1 else f"{text},{{{weight!r}}}\n"
+
+
+def _declared_type(column: Column) -> str:
+    return "numeric" if column.values is None else "{" + ",".join(map(quoted, column.values)) + "}"
+
+
+def _cell(column: Column, value: float) -> str:
+    if math.isnan(value):
+        return "?"
+    if column.values is None:
+        return repr(float(value)).removesuffix(".0")
+    return quoted(column.values[int(value)])

@@ -1,0 +1,158 @@
+"""Feature tables: numeric and nominal columns, dense or sparse.
+
+Every value is a float64. A nominal value is its index among the column's declared values, and a
+missing value is NaN. An entry that a sparse table omits is 0: the number zero, or a nominal
+column's first declared value.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from labelmill.arrays import Bools, Floats, Ints
+
+
+@dataclass(frozen=True)
+class Column:
+    """A column's name and, if it is nominal, its declared values in order."""
+
+    name: str
+    values: tuple[str, ...] | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Compressed:
+    """A sparse matrix stored line by line, where the lines are its rows or its columns.
+
+    This is scipy's CSR or CSC layout, without the import, which costs more than most jobs.
+
+    Attributes
+    ----------
+    starts : int64 array of shape (n_lines + 1,)
+        Line i owns the entries ``starts[i]:starts[i + 1]``.
+    indices : int32 array of shape (n_entries,)
+        Each entry's place in its line, ascending within a line.
+    values : float64 array of shape (n_entries,)
+        Never 0; NaN for a missing value.
+    width : int
+        The length of a line.
+    """
+
+    starts: Ints
+    indices: Ints
+    values: Floats
+    width: int
+
+    @classmethod
+    def from_entries(
+        cls, lines: Ints, indices: Ints, values: Floats, shape: tuple[int, int]
+    ) -> "Compressed":
+        """Gather non-zero entries; those of one line must come in ascending order of index."""
+        order = np.argsort(lines, kind="stable")
+        starts = _starts(np.bincount(lines, minlength=shape[0]))
+        return cls(starts, indices[order].astype(np.int32), values[order], shape[1])
+
+    @classmethod
+    def from_dense(cls, matrix: Floats) -> "Compressed":
+        lines, indices = np.nonzero(matrix)
+        return cls.from_entries(
+            lines, indices, matrix[lines, indices], (len(matrix), matrix.shape[1])
+        )
+
+    def __len__(self) -> int:
+        return len(self.starts) - 1
+
+    def entry_lines(self) -> Ints:
+        """Return the line of each entry."""
+        return np.repeat(np.arange(len(self), dtype=np.int32), np.diff(self.starts))
+
+    def take(self, lines: Ints) -> "Compressed":
+        sizes = self.starts[lines + 1] - self.starts[lines]
+        starts = _starts(sizes)
+        entries = np.repeat(self.starts[lines] - starts[:-1], sizes) + np.arange(starts[-1])
+        return Compressed(starts, self.indices[entries], self.values[entries], self.width)
+
+    def transposed(self) -> "Compressed":
+        shape = (self.width, len(self))
+        return Compressed.from_entries(self.indices, self.entry_lines(), self.values, shape)
+
+    def dense(self) -> Floats:
+        matrix = np.zeros((len(self), self.width))
+        matrix[self.entry_lines(), self.indices] = self.values
+        return matrix
+
+
+def _starts(sizes: Ints) -> Ints:
+    return np.concatenate([[0], np.cumsum(sizes)]).astype(np.int64)
+
+
+@dataclass(frozen=True, eq=False)
+class Features:
+    """The feature values of some rows.
+
+    Attributes
+    ----------
+    columns : tuple of Column
+    matrix : C-ordered float64 array of shape (n_rows, n_columns), or Compressed by row
+    written_sparse : bool array of shape (n_rows,)
+        Whether each row's file had it in sparse form. JRip seeds itself from a row's text.
+    """
+
+    columns: tuple[Column, ...]
+    matrix: Floats | Compressed
+    written_sparse: Bools
+
+    @classmethod
+    def of(
+        cls, matrix: Floats | Compressed, columns: tuple[Column, ...] | None = None
+    ) -> "Features":
+        """Wrap a matrix that came from no file. Columns default to numeric ones: x0, x1, ..."""
+        if isinstance(matrix, Compressed):
+            width = matrix.width
+        else:
+            matrix = np.ascontiguousarray(matrix, dtype=np.float64)
+            width = matrix.shape[1]
+        columns = columns or tuple(Column(f"x{index}") for index in range(width))
+        return cls(columns, matrix, np.full(len(matrix), isinstance(matrix, Compressed)))
+
+    def __len__(self) -> int:
+        return len(self.matrix)
+
+    @property
+    def is_sparse(self) -> bool:
+        return isinstance(self.matrix, Compressed)
+
+    @cached_property
+    def n_values(self) -> Ints:
+        """The number of declared values of each column; 0 for a numeric one."""
+        return np.array([len(column.values or ()) for column in self.columns], dtype=np.int32)
+
+    @cached_property
+    def by_row(self) -> Compressed:
+        if isinstance(self.matrix, Compressed):
+            return self.matrix
+        return Compressed.from_dense(self.matrix)
+
+    @cached_property
+    def by_column(self) -> Compressed:
+        if isinstance(self.matrix, Compressed):
+            return self.matrix.transposed()
+        return Compressed.from_dense(self.matrix.T)
+
+    def take(self, rows: Ints) -> "Features":
+        """Return the given rows, in the given order; a row may repeat."""
+        matrix = (
+            self.matrix.take(rows) if isinstance(self.matrix, Compressed) else self.matrix[rows]
+        )
+        return Features(self.columns, matrix, self.written_sparse[rows])
+
+    def dense(self) -> Floats:
+        """Return all values, of shape (n_rows, n_columns)."""
+        return self.matrix.dense() if isinstance(self.matrix, Compressed) else self.matrix
+
+    def dense_columns(self, columns: Ints) -> Floats:
+        """Return the values of some columns, of shape (len(columns), n_rows)."""
+        if isinstance(self.matrix, Compressed):
+            return self.by_column.take(columns).dense()
+        return self.matrix.T[columns]

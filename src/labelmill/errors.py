@@ -1,0 +1,27 @@
+"""The error that users see, and helpers for wording it."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+# Past this many, a list of allowed values hides the message that it belongs to.
+_MOST_LISTED = 30
+
+
+class InputError(ValueError):
+    """Something the user can fix. Commands print the message alone, with no traceback."""
+
+
+def listing(names: Iterable[str]) -> str:
+    """Join names with commas, cutting a long list short."""
+    names = list(names)
+    rest = len(names) - _MOST_LISTED
+    return ", ".join(names[:_MOST_LISTED]) + (f" and {rest} more" if rest > 0 else "")
+
+
+def unknown(what: str, found: str, allowed: Iterable[str]) -> str:
+    """Say that a name is unknown, with the nearest valid name and the valid ones."""
+    by_folded = {name.casefold(): name for name in allowed}
+    message = f"unknown {what} {found!r}."
+    if nearest := get_close_matches(found.casefold(), by_folded, n=1, cutoff=0.5):
+        message += f" Did you mean {by_folded[nearest[0]]!r}?"
+    return f"{message} Allowed: {listing(by_folded.values()) or 'none'}."

@@ -1,0 +1,1 @@
+"""The jobs of a study: their plan, their cache keys, and what each stage does."""
