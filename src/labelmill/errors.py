@@ -4,11 +4,17 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 
 # Past this many, a list of allowed values hides the message that it belongs to.
-_MOST_LISTED = 30
+_MOST_LISTED = 40
+_LONGEST_SHOWN = 60
 
 
 class InputError(ValueError):
     """Something the user can fix. Commands print the message alone, with no traceback."""
+
+
+def shown(text: str) -> str:
+    """Quote a user's text, cutting a long one short."""
+    return repr(text if len(text) <= _LONGEST_SHOWN else text[:_LONGEST_SHOWN] + "...")
 
 
 def listing(names: Iterable[str]) -> str:
@@ -21,7 +27,7 @@ def listing(names: Iterable[str]) -> str:
 def unknown(what: str, found: str, allowed: Iterable[str]) -> str:
     """Say that a name is unknown, with the nearest valid name and the valid ones."""
     by_folded = {name.casefold(): name for name in allowed}
-    message = f"unknown {what} {found!r}."
+    message = f"unknown {what} {shown(found)}."
     if nearest := get_close_matches(found.casefold(), by_folded, n=1, cutoff=0.5):
         message += f" Did you mean {by_folded[nearest[0]]!r}?"
     return f"{message} Allowed: {listing(by_folded.values()) or 'none'}."

@@ -5,6 +5,7 @@ missing value is NaN. An entry that a sparse table omits is 0: the number zero, 
 column's first declared value.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -58,6 +59,15 @@ class Compressed:
         lines, indices = np.nonzero(matrix)
         return cls.from_entries(
             lines, indices, matrix[lines, indices], (len(matrix), matrix.shape[1])
+        )
+
+    @classmethod
+    def stacked(cls, parts: Sequence["Compressed"]) -> "Compressed":
+        return cls(
+            _starts(np.concatenate([np.diff(part.starts) for part in parts])),
+            np.concatenate([part.indices for part in parts]),
+            np.concatenate([part.values for part in parts]),
+            parts[0].width,
         )
 
     def __len__(self) -> int:
@@ -116,6 +126,16 @@ class Features:
         columns = columns or tuple(Column(f"x{index}") for index in range(width))
         return cls(columns, matrix, np.full(len(matrix), isinstance(matrix, Compressed)))
 
+    @classmethod
+    def stacked(cls, parts: Sequence["Features"]) -> "Features":
+        """Join tables with the same columns, one below the other."""
+        matrix: Floats | Compressed
+        if any(part.is_sparse for part in parts):
+            matrix = Compressed.stacked([part.by_row for part in parts])
+        else:
+            matrix = np.concatenate([part.dense() for part in parts])
+        return cls(parts[0].columns, matrix, np.concatenate([p.written_sparse for p in parts]))
+
     def __len__(self) -> int:
         return len(self.matrix)
 
@@ -146,6 +166,15 @@ class Features:
             self.matrix.take(rows) if isinstance(self.matrix, Compressed) else self.matrix[rows]
         )
         return Features(self.columns, matrix, self.written_sparse[rows])
+
+    def take_columns(self, columns: Ints) -> "Features":
+        """Return the given columns, in the given order."""
+        matrix: Floats | Compressed
+        if isinstance(self.matrix, Compressed):
+            matrix = self.by_column.take(columns).transposed()
+        else:
+            matrix = self.matrix.take(columns, axis=1)
+        return Features(tuple(self.columns[at] for at in columns), matrix, self.written_sparse)
 
     def dense(self) -> Floats:
         """Return all values, of shape (n_rows, n_columns)."""

@@ -1,0 +1,129 @@
+"""The words and the header of an ARFF file, as Weka reads them.
+
+liac-arff's own header reader skips a misspelt keyword, keeps the backslash of an escaped quote in
+a name, and takes exponential time over a list of values that lacks its closing brace.
+"""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from labelmill.data.features import Column
+from labelmill.data.limits import MAX_COLUMNS
+from labelmill.data.text import require_decoded
+from labelmill.errors import InputError, shown, unknown
+
+_TOKEN = re.compile(
+    r"""(?P<comment>%.*)
+      | (?P<quoted>'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+")
+      | (?P<unclosed>['"].*)
+      | [{}]
+      | [^\s,{}%'"]+""",
+    re.VERBOSE,
+)
+_ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
+_NUMERIC_TYPES = ("numeric", "real", "integer")
+_DEFAULT_DATE_PATTERN = "yyyy-MM-dd'T'HH:mm:ss"
+
+
+class Token(NamedTuple):
+    """A word. Only without quotes do `?` and the braces have their special meanings."""
+
+    text: str
+    quoted: bool = False
+
+
+OPEN, CLOSE, UNKNOWN = Token("{"), Token("}"), Token("?")
+
+
+def tokenize(line: str) -> list[Token]:
+    """Split a line at commas and white space, and drop its comment."""
+    tokens = []
+    for match in _TOKEN.finditer(line):
+        text = match.group()
+        if match.lastgroup == "comment":
+            break
+        if not (text.isascii() and text.isprintable()):
+            require_decoded(text)
+        if match.lastgroup == "unclosed":
+            raise InputError(f"the quote in {shown(text)} is never closed.")
+        if match.lastgroup == "quoted":
+            text = re.sub(r"\\(.)", lambda escape: _ESCAPES.get(escape[1], escape[1]), text[1:-1])
+        tokens.append(Token(text, match.lastgroup == "quoted"))
+    return tokens
+
+
+@dataclass
+class Header:
+    """What a file declares before its rows.
+
+    Attributes
+    ----------
+    date_patterns : dict
+        The Java pattern of each date column, by index. Dates are read as numbers.
+    string_columns : set
+        The indices of the columns of free text, which are read as missing.
+    """
+
+    relation: str | None = None
+    columns: list[Column] = field(default_factory=list)
+    date_patterns: dict[int, str] = field(default_factory=dict)
+    string_columns: set[int] = field(default_factory=set)
+    complete: bool = False
+    _names: set[str] = field(default_factory=set)
+
+    def read_line(self, line: str) -> None:
+        """Take in the next line, which may be a comment."""
+        if not (tokens := tokenize(line)):
+            return
+        keyword, rest = tokens[0].text.lower(), tokens[1:]
+        if self.relation is None:
+            if keyword != "@relation":
+                raise InputError(f"found {shown(line)}; an ARFF file starts with @relation.")
+            self.relation = " ".join(token.text for token in rest)
+        elif keyword == "@attribute":
+            self._add_column(rest)
+        elif keyword == "@data":
+            if rest or not self.columns:
+                raise InputError("@data must stand alone on its line, after the @attribute lines.")
+            self.complete = True
+        else:
+            raise InputError(unknown("keyword", tokens[0].text, ["@attribute", "@data"]))
+
+    def _add_column(self, tokens: list[Token]) -> None:
+        if len(tokens) < 2:
+            raise InputError("@attribute needs a name and a type.")
+        name, kind, rest = tokens[0].text, tokens[1], tokens[2:]
+        if name in self._names:
+            raise InputError(f"column {name!r} is declared twice.")
+        if len(self.columns) == MAX_COLUMNS:
+            raise InputError(f"more than the limit of {MAX_COLUMNS:,} columns.")
+        values = None
+        if kind == OPEN:
+            values = _nominal_values(name, rest)
+        elif kind.text.lower() == "date":
+            pattern = " ".join(token.text for token in rest) or _DEFAULT_DATE_PATTERN
+            self.date_patterns[len(self.columns)] = pattern
+        elif kind.text.lower() == "string":
+            self.string_columns.add(len(self.columns))
+        elif kind.text.lower() not in _NUMERIC_TYPES:
+            types = [*_NUMERIC_TYPES, "date", "string", "{a,list,of,values}"]
+            raise InputError(
+                f"column {name!r} has the {unknown('type', kind.text, types)} "
+                "A name with spaces needs quotes."
+            )
+        self._names.add(name)
+        self.columns.append(Column(name, values))
+
+
+def _nominal_values(name: str, tokens: list[Token]) -> tuple[str, ...]:
+    if len(tokens) < 2 or tokens[-1] != CLOSE or OPEN in tokens or CLOSE in tokens[:-1]:
+        raise InputError(f"column {name!r} needs its values in one pair of braces, as in {{a,b}}.")
+    values = tuple(token.text for token in tokens[:-1])
+    value, count = Counter(values).most_common(1)[0]
+    if count > 1:
+        raise InputError(
+            f"column {name!r} declares the value {value!r} twice. A value with spaces needs quotes."
+        )
+    return values

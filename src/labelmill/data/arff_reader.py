@@ -1,0 +1,109 @@
+"""Read an ARFF file into a table: dense or sparse, compressed or not."""
+
+import math
+from array import array
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from labelmill.arrays import Floats, Ints
+from labelmill.data.arff_header import Header
+from labelmill.data.arff_rows import Row, RowDecoder
+from labelmill.data.features import Compressed, Features
+from labelmill.data.limits import MAX_ROWS, MAX_STORED_VALUES
+from labelmill.data.text import numbered_lines
+from labelmill.errors import InputError
+
+#: UTF-8, with or without a byte-order mark.
+DEFAULT_ENCODING = "utf-8-sig"
+
+
+@dataclass(frozen=True, eq=False)
+class ArffFile:
+    """All columns of a file, before any is chosen as a label.
+
+    Attributes
+    ----------
+    lines : int array of shape (n_rows,)
+        The line that each row stands on.
+    """
+
+    name: str
+    header: Header
+    table: Features
+    weights: Floats
+    lines: Ints
+
+    def fault(self, row: int, message: str) -> InputError:
+        return InputError(f"{self.name}, line {self.lines[row]}: {message}")
+
+
+def read_arff(path: Path, encoding: str = DEFAULT_ENCODING) -> ArffFile:
+    """Read a file. The table is sparse if any row is."""
+    header, rows, decoder = Header(), _Rows(), None
+    for number, line in numbered_lines(path, encoding):
+        try:
+            if decoder is None:
+                header.read_line(line)
+                decoder = RowDecoder(header) if header.complete else None
+            elif row := decoder.decode(line):
+                rows.add(row, number)
+        except InputError as error:
+            raise InputError(f"{path.name}, line {number}: {error}") from None
+    if not rows.lines:
+        lack = "no rows after @data" if header.complete else "no @data line"
+        raise InputError(f"{path.name} has {lack}.")
+    written_sparse = np.array(rows.written_sparse, dtype=bool)
+    table = Features(tuple(header.columns), rows.matrix(len(header.columns)), written_sparse)
+    file = ArffFile(path.name, header, table, np.array(rows.weights), np.array(rows.lines))
+    _refuse_infinity(file)
+    return file
+
+
+class _Rows:
+    """Rows as they are read, in flat arrays of machine numbers."""
+
+    def __init__(self) -> None:
+        self.lines, self.weights, self.written_sparse = array("q"), array("d"), array("b")
+        self._sizes, self._values, self._sparse_indices = array("q"), array("d"), array("i")
+
+    def add(self, row: Row, line: int) -> None:
+        values = row.values
+        self.written_sparse.append(isinstance(values, dict))
+        if isinstance(values, dict):
+            indices = sorted(values)
+            self._sparse_indices.extend(indices)
+            values = [values[index] for index in indices]
+        self._values.extend([math.nan if value is None else value for value in values])
+        self._sizes.append(len(values))
+        self.weights.append(row.weight)
+        self.lines.append(line)
+        if len(self.lines) > MAX_ROWS or len(self._values) > MAX_STORED_VALUES:
+            raise InputError(
+                f"more than the limit of {MAX_ROWS:,} rows or {MAX_STORED_VALUES:,} stored values."
+            )
+
+    def matrix(self, width: int) -> Floats | Compressed:
+        values, shape = np.asarray(self._values), (len(self.lines), width)
+        if not any(self.written_sparse):
+            return values.reshape(shape)
+        in_sparse_row = np.repeat(np.array(self.written_sparse, dtype=bool), self._sizes)
+        indices = np.empty(len(values), dtype=np.int32)
+        indices[in_sparse_row] = self._sparse_indices
+        indices[~in_sparse_row] = np.arange(len(values) - len(self._sparse_indices)) % width
+        rows = np.repeat(np.arange(shape[0], dtype=np.int32), self._sizes)
+        kept = values != 0
+        return Compressed.from_entries(rows[kept], indices[kept], values[kept], shape)
+
+
+def _refuse_infinity(file: ArffFile) -> None:
+    matrix = file.table.matrix
+    if np.isinf(matrix.values if isinstance(matrix, Compressed) else matrix).any():
+        entries = file.table.by_row
+        first = np.isinf(entries.values).argmax()
+        column = file.table.columns[entries.indices[first]]
+        raise file.fault(
+            entries.entry_lines()[first],
+            f"column {column.name!r} is infinite; expected a finite number, or ? if missing.",
+        )

@@ -1,0 +1,9 @@
+"""Sizes past which a data file is refused, well above those of the public data sets."""
+
+MAX_LINE_LENGTH = 50_000_000
+MAX_COLUMNS = 2_000_000
+MAX_ROWS = 10_000_000
+#: All cells of a dense table, or the non-zero ones of a sparse table: 4 GB as float64.
+MAX_STORED_VALUES = 500_000_000
+#: Rows times labels. Labels and scores are dense.
+MAX_LABEL_CELLS = 500_000_000

@@ -1,0 +1,64 @@
+"""What every multi-label method and every fitted multi-label model offers."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import ClassVar
+
+from labelmill.arrays import Bools, Floats
+from labelmill.data.dataset import Labels
+from labelmill.data.features import Features
+from labelmill.learners.base import Learner
+from labelmill.methods.tables import Table, Transformation
+
+
+@dataclass(frozen=True, eq=False)
+class Labelling:
+    """A method's answer for some rows: its own label sets, and scores that rank the labels.
+
+    Attributes
+    ----------
+    sets : bool array of shape (n_rows, n_labels)
+    scores : array of shape (n_rows, n_labels)
+    """
+
+    sets: Bools
+    scores: Floats
+
+
+class MultiLabelModel(ABC):
+    """A fitted method."""
+
+    @abstractmethod
+    def predict(self, features: Features) -> Labelling:
+        """Label the rows. A row's answer never depends on the other rows."""
+
+    @abstractmethod
+    def describe(self) -> str:
+        """Return the model as a person would read it."""
+
+
+class Method(ABC):
+    """A multi-label method. Subclasses are frozen dataclasses of their options."""
+
+    #: Whether MEKA scores the method by its 0/1 label sets, as the `meka` conventions then do.
+    meka_scores_sets: ClassVar[bool] = False
+
+    def simplest(self) -> "Method":
+        """Return the plainest method that behaves the same, so that the two share their cache."""
+        return self
+
+    @abstractmethod
+    def transformations(self) -> tuple[Transformation, ...]:
+        """Return what makes the method's tables."""
+
+    @abstractmethod
+    def fit_tables(
+        self, features: Features, labels: Labels, tables: Sequence[Table], learner: Learner
+    ) -> MultiLabelModel:
+        """Fit the tables that `transformations` made of `labels`, in their order."""
+
+    def fit(self, features: Features, labels: Labels, learner: Learner) -> MultiLabelModel:
+        """Transform, then fit."""
+        tables = [table for way in self.transformations() for table in way.tables(labels)]
+        return self.fit_tables(features, labels, tables, learner)

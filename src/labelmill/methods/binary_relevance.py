@@ -1,0 +1,59 @@
+"""Binary relevance: one yes-or-no model for each label."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from labelmill.arrays import Bools
+from labelmill.data.dataset import Labels
+from labelmill.data.target import Target
+from labelmill.learners.base import Prediction
+from labelmill.methods.base import Labelling
+from labelmill.methods.independent import Answers, IndependentTables
+from labelmill.methods.tables import Meaning, Table, Transformation
+
+
+@dataclass(frozen=True)
+class BinaryTables(Transformation):
+    """One table a label, over all rows. Where the label is missing, so is the class."""
+
+    slug = "BR"
+
+    def tables(self, labels: Labels) -> list[Table]:
+        rows = np.arange(len(labels))
+        return [
+            Table(
+                rows,
+                Target(column.name, column.values or (), classes.astype(np.int32), labels.weights),
+                Meaning((label,), ((), (label,))),
+            )
+            for label, (column, classes) in enumerate(
+                zip(labels.columns, labels.values.T, strict=True)
+            )
+        ]
+
+
+@dataclass(frozen=True)
+class BinaryRelevance(IndependentTables):
+    """One model for each label, blind to the other labels.
+
+    A label's score is its probability, and it is predicted when it is at least as likely as not.
+    See Tsoumakas and Katakis (2007), where it is PT4.
+    """
+
+    def transformations(self) -> tuple[Transformation, ...]:
+        return (BinaryTables(),)
+
+    def combine(self, answers: Answers, shape: tuple[int, int]) -> Labelling:
+        sets, scores = np.zeros(shape, dtype=bool), np.zeros(shape)
+        for meaning, prediction in answers:
+            [label] = meaning.scope
+            sets[:, label] = says_yes(prediction)
+            scores[:, label] = prediction.probabilities[:, 1]
+        return Labelling(sets, scores)
+
+
+def says_yes(prediction: Prediction) -> Bools:
+    """Return where the second of two classes wins or ties. A model with no opinion says no."""
+    no, yes = prediction.probabilities.T
+    return (yes >= no) & (yes > 0)

@@ -1,0 +1,83 @@
+"""Methods whose tables are learnt independently, and whose answers are then combined."""
+
+from abc import abstractmethod
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from typing import TypeAlias
+
+import numpy as np
+
+from labelmill.data.dataset import Labels
+from labelmill.data.features import Features
+from labelmill.learners.base import Learner, Model, Prediction
+from labelmill.methods.base import Labelling, Method, MultiLabelModel
+from labelmill.methods.tables import Meaning, Table
+
+#: Each table's prediction, with the meaning of its classes.
+Answers: TypeAlias = Iterable[tuple[Meaning, Prediction]]
+
+# Rows are predicted in batches whose class probabilities take about 32 MB a model.
+_PROBABILITIES_AT_ONCE = 4_000_000
+
+
+class IndependentTables(Method):
+    """Base of the methods that need only say how to make tables and how to combine answers."""
+
+    @abstractmethod
+    def combine(self, answers: Answers, shape: tuple[int, int]) -> Labelling:
+        """Turn the tables' answers into a labelling of shape (n_rows, n_labels)."""
+
+    def fit_tables(
+        self, features: Features, labels: Labels, tables: Sequence[Table], learner: Learner
+    ) -> MultiLabelModel:
+        groups = []
+        # Tables over the same rows go to the learner together, which sorts those rows once.
+        for _, same_rows in groupby(tables, key=lambda table: table.rows.tobytes()):
+            group = list(same_rows)
+            targets = [table.target_for(features) for table in group]
+            model = learner.fit(features.take(group[0].rows), targets)
+            names = tuple(target.name for target in targets)
+            groups.append(_Group(model, tuple(table.meaning for table in group), names))
+        return _CombinedModel(self, tuple(groups), labels.names)
+
+
+@dataclass(frozen=True, eq=False)
+class _Group:
+    model: Model
+    meanings: tuple[Meaning, ...]
+    names: tuple[str, ...]
+
+    @property
+    def n_classes(self) -> int:
+        return sum(len(meaning.sets) for meaning in self.meanings)
+
+
+@dataclass(frozen=True, eq=False)
+class _CombinedModel(MultiLabelModel):
+    method: IndependentTables
+    groups: tuple[_Group, ...]
+    label_names: tuple[str, ...]
+
+    def predict(self, features: Features) -> Labelling:
+        shape = (len(features), len(self.label_names))
+        whole = Labelling(np.zeros(shape, dtype=bool), np.zeros(shape))
+        widest = max((group.n_classes for group in self.groups), default=1)
+        size = max(1, _PROBABILITIES_AT_ONCE // widest)
+        for start in range(0, len(features), size):
+            rows = np.arange(start, min(start + size, len(features)))
+            part = self.method.combine(self._answers(features.take(rows)), (len(rows), shape[1]))
+            whole.sets[rows], whole.scores[rows] = part.sets, part.scores
+        return whole
+
+    def _answers(self, features: Features) -> Answers:
+        for group in self.groups:
+            yield from zip(group.meanings, group.model.predict(features), strict=True)
+
+    def describe(self) -> str:
+        key = "\n".join(f"{index}: {name}" for index, name in enumerate(self.label_names))
+        sections = [f"== Labels ==\n{key}"]
+        for group in self.groups:
+            texts = zip(group.names, group.model.describe(), strict=True)
+            sections.extend(f"== {name} ==\n{text.strip()}" for name, text in texts)
+        return "\n\n".join(sections) + "\n"

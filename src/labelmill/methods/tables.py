@@ -1,0 +1,71 @@
+"""The single-label training tables that a transformation makes from multi-label rows."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, replace
+from typing import ClassVar
+
+import numpy as np
+
+from labelmill.arrays import Bools, Ints
+from labelmill.data.dataset import Labels, LabelSet
+from labelmill.data.features import Features
+from labelmill.data.target import Target
+
+
+@dataclass(frozen=True)
+class Meaning:
+    """What a table's classes say about the labels.
+
+    Attributes
+    ----------
+    scope : tuple of int
+        The labels that the table speaks of.
+    sets : tuple of tuple of int
+        For each class, those of them that it holds relevant.
+    """
+
+    scope: LabelSet
+    sets: tuple[LabelSet, ...]
+
+    def membership(self) -> Bools:
+        """Return whether each class holds each label, of shape (n_classes, len(scope))."""
+        place = {label: at for at, label in enumerate(self.scope)}
+        holds = np.zeros((len(self.sets), len(self.scope)), dtype=bool)
+        for row, labels in zip(holds, self.sets, strict=True):
+            row[[place[label] for label in labels]] = True
+        return holds
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """A training table. It points at its rows, so that the features are stored only once.
+
+    Attributes
+    ----------
+    rows : int array of shape (n_table_rows,)
+        The training row that each row of the table repeats.
+    class_last : bool
+        Whether the class column follows the features, as in Mulan's tables.
+    """
+
+    rows: Ints
+    target: Target
+    meaning: Meaning
+    class_last: bool = False
+
+    def target_for(self, features: Features) -> Target:
+        """Return the target, placed among the columns of `features`."""
+        if self.class_last:
+            return replace(self.target, position=len(features.columns))
+        return self.target
+
+
+class Transformation(ABC):
+    """A way to make tables. Subclasses are frozen dataclasses of their options."""
+
+    #: A short name for the cache's folders.
+    slug: ClassVar[str]
+
+    @abstractmethod
+    def tables(self, labels: Labels) -> list[Table]:
+        """Make the tables from the training rows' labels."""
