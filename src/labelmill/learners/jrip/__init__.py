@@ -1,0 +1,1 @@
+"""JRip: the RIPPER rule learner, as Weka behaves."""
