@@ -1,0 +1,1 @@
+"""Naive Bayes: fitted by adding up with numpy, and applied by a compiled kernel."""
