@@ -1,0 +1,1 @@
+"""C4.5 decision trees, as Weka's J48 builds them."""

@@ -1,0 +1,41 @@
+"""How a tree is laid out in an array, and the tolerances of its arithmetic."""
+
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+#: Weka takes two weights, gains or probabilities that are closer than this to be equal.
+EPSILON = 1e-6
+#: C4.5 cuts between two values only if they are further apart than this, whatever their scale.
+LEAST_GAP = 1e-5
+
+# The kinds of node.
+LEAF = 0
+#: Two branches: values up to the node's `value`, and values above it.
+THRESHOLD = 1
+#: One branch for each declared value.
+EACH_VALUE = 2
+#: Two branches: the node's `value`, and all other values.
+ONE_VALUE = 3
+
+#: A tree is an array of these. The root comes first, and a node's children lie side by side,
+#: somewhere after it.
+NODE = np.dtype(
+    [
+        ("kind", np.int64),
+        ("column", np.int64),
+        ("value", np.float64),
+        ("first_child", np.int64),
+        ("n_children", np.int64),
+        # The training rows that reach the node: their number, their weight, and the weight of
+        # those outside their majority class.
+        ("n_rows", np.int64),
+        ("weight", np.float64),
+        ("errors", np.float64),
+    ]
+)
+
+Nodes: TypeAlias = NDArray[np.void]
+#: Row numbers and the like. They are unsigned because numba tests every signed index for < 0.
+Indices: TypeAlias = NDArray[np.uint32]
