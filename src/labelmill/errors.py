@@ -1,4 +1,4 @@
-"""The error that users see, and helpers for wording it."""
+"""The error and the warning that users see, and helpers for wording them."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -10,6 +10,10 @@ _LONGEST_SHOWN = 60
 
 class InputError(ValueError):
     """Something the user can fix. Commands print the message alone, with no traceback."""
+
+
+class Notice(UserWarning):
+    """Something the user should know about a result. The report shows it beside the cell."""
 
 
 def shown(text: str) -> str:

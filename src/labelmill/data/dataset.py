@@ -24,11 +24,15 @@ class Labels:
         0, 1 or MISSING.
     weights : float64 array of shape (n_rows,)
         What each row counts for in training.
+    n_given_train : int or None
+        For a data set that comes as a training file and a test file, the number of rows of the
+        former, which come first.
     """
 
     columns: tuple[Column, ...]
     values: Ints
     weights: Floats
+    n_given_train: int | None = None
 
     @classmethod
     def of(cls, values: Ints | Bools, names: tuple[str, ...] | None = None) -> "Labels":
@@ -64,15 +68,7 @@ class Labels:
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """Rows with features and labels.
-
-    Attributes
-    ----------
-    n_given_train : int or None
-        For a data set that comes as a training file and a test file, the number of rows of the
-        former, which come first.
-    """
+    """Rows with features and labels."""
 
     features: Features
     labels: Labels
-    n_given_train: int | None = None

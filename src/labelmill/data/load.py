@@ -51,8 +51,8 @@ def load_dataset(
             parts[0].columns,
             np.concatenate([part.values for part in parts]),
             np.concatenate([part.weights for part in parts]),
+            None if test is None else len(first.table),
         ),
-        None if test is None else len(first.table),
     )
 
 

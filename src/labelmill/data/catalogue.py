@@ -1,0 +1,55 @@
+"""The public data sets that a study can name, and the demo's."""
+
+import tomllib
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from labelmill.errors import InputError, unknown
+from labelmill.home import HOME
+
+FOLDER = HOME / "data"
+
+
+@dataclass(frozen=True)
+class CatalogueFile:
+    """A file with a known content. Without a URL it ships with labelmill."""
+
+    path: str
+    size: int
+    sha256: str
+    url: str | None = None
+
+    @property
+    def name(self) -> str:
+        return Path(self.path).name
+
+
+@dataclass(frozen=True)
+class CatalogueEntry:
+    """A data set. Its `files` are under the keys `data`, and perhaps `test` and `labels`."""
+
+    name: str
+    credit: str
+    task: str
+    files: dict[str, CatalogueFile]
+
+
+@cache
+def catalogue() -> dict[str, CatalogueEntry]:
+    entries = tomllib.loads((FOLDER / "catalogue.toml").read_text(encoding="utf-8"))
+    return {
+        name: CatalogueEntry(
+            name,
+            entry.pop("credit"),
+            entry.pop("task", "multi-label"),
+            {role: CatalogueFile(**file) for role, file in entry.items()},
+        )
+        for name, entry in entries.items()
+    }
+
+
+def find_entry(name: str) -> CatalogueEntry:
+    if name.casefold() not in catalogue():
+        raise InputError(unknown("data set", name, catalogue()))
+    return catalogue()[name.casefold()]

@@ -1,0 +1,44 @@
+"""Tables of the names that a study may use."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from labelmill.components import load_class
+from labelmill.errors import InputError, unknown
+
+
+@dataclass(frozen=True)
+class Registry:
+    """Names for component classes, which are imported only when asked for.
+
+    Attributes
+    ----------
+    kind : str
+        What the components are, for messages.
+    classes : dict
+        ``module:Class`` by name.
+    aliases : dict
+        Further names, each with the name that it stands for.
+    """
+
+    kind: str
+    classes: dict[str, str]
+    aliases: dict[str, str] = field(default_factory=dict)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.classes)
+
+    def find(self, typed: str) -> str | None:
+        """Return the name that `typed` stands for, whatever its letter case."""
+        names = {name: name for name in self.classes} | self.aliases
+        return next((names[key] for key in names if key.casefold() == typed.casefold()), None)
+
+    def load(self, typed: str) -> Any:
+        if (name := self.find(typed)) is None:
+            raise InputError(unknown(self.kind, typed, self.classes))
+        return load_class(self.classes[name])
+
+    def name_of(self, component: object) -> str:
+        path = f"{type(component).__module__}:{type(component).__name__}"
+        return next(name for name, listed in self.classes.items() if listed == path)

@@ -1,0 +1,188 @@
+"""ARFF as people write it gives the clean file's values, or an error that names the line."""
+
+import bz2
+import gzip
+import lzma
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_array_equal
+
+from labelmill.data import arff_reader
+from labelmill.data.arff_reader import read_arff
+from labelmill.data.arff_writer import arff_lines
+from labelmill.data.features import Column, Compressed, Features
+from labelmill.data.target import Target
+from labelmill.errors import InputError
+
+HEADER = """@relation 'pets: -C 1'
+@attribute tame {0,1}
+@attribute 'body mass' numeric
+@attribute coat {short,'very long'}
+@data
+"""
+CLEAN = HEADER + "1,1.7,short\n0,?,'very long'\n0,0,short\n"
+VALUES = [[1, 1.7, 0], [0, np.nan, 1], [0, 0, 0]]
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content, name="pets.arff", **options):
+        path = tmp_path / name
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return read_arff(path, **options)
+
+    return read
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        CLEAN,
+        "\ufeff" + CLEAN,
+        CLEAN.replace("\n", "\r\n"),
+        CLEAN.replace("\n", "\r"),
+        CLEAN.replace("\n", "\n\n  \n"),
+        CLEAN.replace("\n", " % a comment, isn't it\n"),
+        CLEAN.replace(",", "\t").replace("@attribute ", "@attribute\t"),
+        CLEAN.replace(",", " , "),
+        CLEAN.replace("short\n", "short,\n") + ",,\n",
+        CLEAN.replace("'", '"'),
+        CLEAN.replace("@attribute", "@ATTRIBUTE").replace("numeric", "REAL"),
+        CLEAN.replace("numeric", "integer"),
+        CLEAN.replace("numeric", "real [0,10]"),
+        CLEAN.replace("tame {", "tame{"),
+        CLEAN.replace("1.7", "'17E-1'"),
+        CLEAN.rstrip(),
+        "% café\n".encode("latin-1") + CLEAN.encode(),
+        HEADER + "{0 1,1 1.7}\n{1 ?,2 'very long'}\n{}\n",
+        HEADER + "{ 1 1.7 , 0 1 }\n0,?,'very long'\n{0 0,1 0,2 short}\n",
+    ],
+)
+def test_spellings_of_one_file_read_alike(read, content):
+    file = read(content)
+    assert file.table.columns == (
+        Column("tame", ("0", "1")),
+        Column("body mass"),
+        Column("coat", ("short", "very long")),
+    )
+    assert_array_equal(file.table.dense(), VALUES)
+
+
+@pytest.mark.parametrize(("suffix", "library"), [("gz", gzip), ("BZ2", bz2), ("xz", lzma)])
+def test_compressed_file_reads_whole_or_not_at_all(read, suffix, library):
+    packed = library.compress(CLEAN.encode())
+    assert_array_equal(read(packed, f"pets.arff.{suffix}").table.dense(), VALUES)
+    with pytest.raises(InputError, match=rf"pets\.arff\.{suffix} cannot be read"):
+        read(packed[:-12], f"pets.arff.{suffix}")
+
+
+def test_rows_remember_their_form_and_weight(read):
+    file = read(HEADER + "{0 1},{2.5}\n1,2,short,{0}\n{}\n")
+    assert file.table.is_sparse
+    assert file.table.written_sparse.tolist() == [True, False, True]
+    assert file.weights.tolist() == [2.5, 0, 1]
+
+
+def test_escaped_quote_in_a_name_is_a_quote(read):
+    file = read(CLEAN.replace("'body mass'", r"'Swainson\'s Thrush'"))
+    assert file.table.columns[1].name == "Swainson's Thrush"
+
+
+def test_dates_are_milliseconds(read):
+    header = "@relation r\n@attribute a date\n@attribute b date 'dd/MM/yyyy HH:mm'\n@data\n"
+    file = read(header + "1970-01-01T00:00:02,'02/01/1970 00:01'\n?,?\n")
+    assert_array_equal(file.table.dense(), [[2000, 86_460_000], [np.nan, np.nan]])
+
+
+def test_other_encodings_are_named_not_guessed(read):
+    content = CLEAN.replace("coat", "pelé").encode("cp1252")
+    with pytest.raises(InputError, match=r"line 4: .* `encoding`"):
+        read(content)
+    assert read(content, encoding="cp1252").table.columns[2].name == "pelé"
+    with pytest.raises(InputError, match=r"line 1: .* `encoding`"):
+        read(CLEAN.encode("utf-16"))
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (CLEAN + "2,1,short", "line 9: column 'tame' is '2'; expected one of 0, 1"),
+        (CLEAN + "1,heavy,short", "line 9: column 'body mass' is 'heavy'; expected a number"),
+        (CLEAN + "1,1e999,short", "line 9: column 'body mass' is infinite"),
+        (CLEAN + "1,1,Short", "line 9: column 'coat' is 'Short'; expected one of short, very long"),
+        (CLEAN + "1,,short", "line 9: found 2 values; expected 3"),
+        (CLEAN + "1,1,7,short", "line 9: found 4 values; expected 3"),
+        (CLEAN + "1;1;short", "line 9: found 1 values; expected 3"),
+        (CLEAN + "1,1,'very long", "line 9: the quote in"),
+        (CLEAN + "{3 1}", "line 9: found the column index '3'; expected 0 to 2"),
+        (CLEAN + "{1 1,1 2}", "line 9: the column index 1 appears twice"),
+        (CLEAN + "{0 1,1", "line 9: a sparse row is pairs"),
+        (CLEAN + "1,1,short,{-1}", "line 9: the row's weight is '-1'"),
+        (CLEAN.replace("@attribute coat", "@atribute coat"), "line 4: unknown keyword '@atribute'"),
+        (CLEAN.replace("numeric", "numric"), "line 3: column 'body mass' has the unknown type"),
+        (CLEAN.replace("coat", "tame"), "line 4: column 'tame' is declared twice"),
+        (CLEAN.replace("{0,1}", "{0,0}"), "line 2: column 'tame' declares the value '0' twice"),
+        ("My pets\n" + CLEAN, "line 1: found 'My pets'; an ARFF file starts with @relation"),
+        (HEADER, "has no rows after @data"),
+        ("", "has no @data line"),
+    ],
+)
+def test_fault_is_named_with_its_line(read, content, message):
+    with pytest.raises(InputError, match=r"^pets\.arff") as caught:
+        read(content)
+    assert message in str(caught.value)
+
+
+def test_long_list_of_values_without_its_brace_is_refused(read):
+    values = ",".join(f"v{index}" for index in range(5000))
+    with pytest.raises(InputError, match="line 2: column 'tame' needs its values in one pair"):
+        read(CLEAN.replace("{0,1}", "{" + values))
+
+
+def test_reading_stops_at_the_limit(read, monkeypatch):
+    monkeypatch.setattr(arff_reader, "MAX_ROWS", 2)
+    with pytest.raises(InputError, match="line 8: more than the limit of 2 rows"):
+        read(CLEAN)
+
+
+TEXT = st.text(st.characters(codec="utf-8", exclude_characters="\0"), max_size=6)
+TEXT |= st.text("a1 ,'\"\\%{}?\t\n", max_size=5)
+
+
+@given(st.lists(TEXT, min_size=1, max_size=4, unique=True), st.booleans(), st.integers(0, 99))
+def test_what_is_written_reads_back(tmp_path_factory, words, sparse, seed):
+    random = np.random.default_rng(seed)
+    columns = (Column(f"n{words[0]}"), Column(f"v{words[-1]}", tuple(words)))
+    matrix = np.column_stack([random.normal(size=9), random.integers(len(words), size=9)])
+    matrix[random.random(matrix.shape) < 0.2] = np.nan
+    matrix[random.random(matrix.shape) < 0.2] = 0
+    features = Features.of(Compressed.from_dense(matrix) if sparse else matrix, columns)
+    target = Target("class", tuple(words), random.integers(len(words), size=9), random.random(9), 2)
+    path = tmp_path_factory.getbasetemp() / "written.arff"
+    path.write_text("".join(arff_lines(words[0], features, target)), encoding="utf-8")
+
+    file = read_arff(path)
+    assert file.table.columns == (*columns, Column("class", tuple(words)))
+    assert_array_equal(file.table.dense(), np.column_stack([matrix, target.classes]))
+    assert_array_equal(file.weights, target.weights)
+
+
+def test_damaged_files_give_only_clear_errors(read):
+    random = np.random.default_rng(0)
+    whole = (CLEAN + "{0 1,2 'very long'},{2}\n").encode()
+    refused = 0
+    for _ in range(1500):
+        content = bytearray(whole)
+        for _ in range(random.integers(1, 4)):
+            at = random.integers(len(content))
+            content[at : at + random.integers(3)] = random.choice(
+                list(b"{}',% ?\\\n0e-\0\xff"), 1
+            ).tolist()
+        try:
+            read(bytes(content))
+        except InputError:
+            refused += 1
+    assert 0 < refused < 1500
