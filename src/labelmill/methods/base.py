@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
+import numpy as np
+
 from labelmill.arrays import Bools, Floats
 from labelmill.data.dataset import Labels
 from labelmill.data.features import Features
@@ -25,6 +27,21 @@ class Labelling:
     sets: Bools
     scores: Floats
 
+    @classmethod
+    def top(cls, scores: Floats, cardinality: float) -> "Labelling":
+        """Answer for a method that only ranks: as many top labels as a training row has.
+
+        The cardinality is rounded half up, to at least 1. The first label wins a tie.
+        """
+        return cls(top_labels(scores, max(1, int(cardinality + 0.5))), scores)
+
+
+def top_labels(scores: Floats, count: int) -> Bools:
+    """Mark each row's `count` highest scores. The first label wins a tie."""
+    sets = np.zeros(scores.shape, dtype=bool)
+    np.put_along_axis(sets, np.argsort(-scores, axis=1, kind="stable")[:, :count], True, axis=1)
+    return sets
+
 
 class MultiLabelModel(ABC):
     """A fitted method."""
@@ -38,15 +55,29 @@ class MultiLabelModel(ABC):
         """Return the model as a person would read it."""
 
 
-class Method(ABC):
+class Method:
     """A multi-label method. Subclasses are frozen dataclasses of their options."""
 
     #: Whether MEKA scores the method by its 0/1 label sets, as the `meka` conventions then do.
     meka_scores_sets: ClassVar[bool] = False
+    #: The installed packages, besides numpy, whose version can change a result.
+    libraries: ClassVar[tuple[str, ...]] = ()
 
     def simplest(self) -> "Method":
         """Return the plainest method that behaves the same, so that the two share their cache."""
         return self
+
+
+class AdaptedMethod(Method):
+    """An algorithm that learns all labels itself, and so needs no learner."""
+
+    @abstractmethod
+    def fit(self, features: Features, labels: Labels) -> MultiLabelModel:
+        """Learn the labels. Any of them may be constant, and a row may have none or all."""
+
+
+class TableMethod(Method):
+    """A method that turns the labels into single-label tables, and hands those to a learner."""
 
     @abstractmethod
     def transformations(self) -> tuple[Transformation, ...]:

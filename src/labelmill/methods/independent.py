@@ -11,7 +11,7 @@ import numpy as np
 from labelmill.data.dataset import Labels
 from labelmill.data.features import Features
 from labelmill.learners.base import Learner, Model, Prediction
-from labelmill.methods.base import Labelling, Method, MultiLabelModel
+from labelmill.methods.base import Labelling, MultiLabelModel, TableMethod
 from labelmill.methods.tables import Meaning, Table
 
 #: Each table's prediction, with the meaning of its classes.
@@ -21,7 +21,7 @@ Answers: TypeAlias = Iterable[tuple[Meaning, Prediction]]
 _PROBABILITIES_AT_ONCE = 4_000_000
 
 
-class IndependentTables(Method):
+class IndependentTables(TableMethod):
     """Base of the methods that need only say how to make tables and how to combine answers."""
 
     @abstractmethod

@@ -1,0 +1,56 @@
+"""Read the reference outputs, in labelmill's names."""
+
+import csv
+import gzip
+from collections import defaultdict
+from pathlib import Path
+
+FOLDER = Path(__file__).parent
+DATASETS = {
+    "Scene": "meka/scene",
+    "Enron": "meka/enron",
+    "Music": "meka/music",
+    "flags": "mulan/flags",
+    "medical": "mulan/medical",
+    "emotions": "mulan/emotions",
+}
+METRICS = {
+    "accuracy": "accuracy",
+    "hamming_loss": "hamming_loss",
+    "exact_match": "exact_match",
+    "f1_micro": "f1_micro",
+    "f1_macro_by_label": "f1_macro",
+    "f1_by_example": "f1",
+    "one_error": "one_error",
+    "rank_loss": "ranking_loss",
+    "avg_precision": "average_precision",
+}
+
+
+def runs(tool):
+    """Return the tool's runs, each with its `metrics` as numbers."""
+    with (FOLDER / f"{tool}_metrics.csv").open() as file:
+        rows = list(csv.DictReader(file))
+    for row in rows:
+        row["metrics"] = {ours: float(row[key]) for key, ours in METRICS.items() if row[key]}
+    return rows
+
+
+def run_id(run):
+    keys = ("dataset", "split", "method", "method_options", "learner")
+    return "-".join(run[key] for key in keys if run[key])
+
+
+def training_tables(tool):
+    """Return the rows of each table, by data set, method and options."""
+    tables = defaultdict(list)
+    with gzip.open(FOLDER / f"{tool}_training_tables.csv.gz", "rt") as file:
+        for row in csv.DictReader(file):
+            tables[row["dataset"], row["method"], row["method_options"]].append(row)
+    return tables
+
+
+def pruning(options):
+    """Turn MEKA's `-P 2 -N 2` into PS's options."""
+    words = options.split()
+    return {"prune": int(words[1]), "subsets": int(words[3])} if words else {}
