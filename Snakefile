@@ -1,0 +1,27 @@
+# labelmill: data sets × methods × learners, from a study file to a report.
+#
+# `snakemake --cores 8` runs the study in config.yaml, and `--configfile STUDY` any other.
+
+from snakemake.utils import min_version
+
+min_version("9.27")
+
+
+# Checks the study and plans its jobs, before any of them starts.
+include: "workflow/rules/common.smk"
+include: "workflow/rules/download.smk"
+include: "workflow/rules/parse.smk"
+include: "workflow/rules/split.smk"
+include: "workflow/rules/transform.smk"
+include: "workflow/rules/fit.smk"
+include: "workflow/rules/predict.smk"
+include: "workflow/rules/score.smk"
+include: "workflow/rules/plot.smk"
+include: "workflow/rules/report.smk"
+
+
+rule all:
+    default_target: True
+    input:
+        results=rules.report.output,
+        scores=PLAN.report.inputs["scores"],

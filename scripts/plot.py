@@ -1,0 +1,20 @@
+"""Write one data set's figures into a folder."""
+
+from pathlib import Path
+
+from labelmill.files import replacing
+from labelmill.pipeline.manifest import results_of
+from labelmill.pipeline.script import run
+from labelmill.pipeline.storage import load_json
+from labelmill.report.figures import save_figures
+
+
+def plot(manifest: Path, output: Path) -> None:
+    results = results_of(load_json(manifest))
+    with replacing(output) as folder:
+        folder.mkdir()
+        save_figures(results, results.datasets[0], folder)
+
+
+if __name__ == "__main__":
+    run(plot)

@@ -1,0 +1,18 @@
+"""Write the folds: each one's training rows and test rows."""
+
+from pathlib import Path
+
+from labelmill.data.splits import Split
+from labelmill.pipeline.script import logger, run
+from labelmill.pipeline.storage import load, save
+
+
+def divide(split: Split, labels: Path, output: Path) -> None:
+    folds = split.folds(load(labels))
+    for fold in folds:
+        logger.info("%d training rows, %d test rows", len(fold.train), len(fold.test))
+    save(output, folds)
+
+
+if __name__ == "__main__":
+    run(divide)

@@ -1,0 +1,80 @@
+"""`labelmill list`: what a study can name."""
+
+import inspect
+import json
+import textwrap
+from collections.abc import Callable, Iterator
+from dataclasses import MISSING, fields
+from functools import partial
+
+from labelmill.components import to_spec
+from labelmill.data.catalogue import catalogue
+from labelmill.data.splits import SPLITS
+from labelmill.errors import InputError, unknown
+from labelmill.evaluation.metrics import METRICS
+from labelmill.evaluation.thresholds import THRESHOLDS
+from labelmill.learners.registry import LEARNERS
+from labelmill.methods.registry import METHODS
+from labelmill.registry import Registry
+
+_WIDTH = 100
+
+
+def main(kind: str | None) -> None:
+    sections: dict[str, Callable[[], Iterator[str]]] = {
+        "datasets": _datasets,
+        "methods": partial(_components, METHODS),
+        "learners": partial(_components, LEARNERS),
+        "splits": partial(_components, SPLITS),
+        "thresholds": partial(_components, THRESHOLDS),
+        "metrics": _metrics,
+    }
+    if kind is not None and kind.lower() not in sections:
+        raise InputError(unknown("kind", kind, sections))
+    for name in [kind.lower()] if kind else sections:
+        print(name.upper(), *sections[name](), "", sep="\n")
+
+
+def _datasets() -> Iterator[str]:
+    for name, entry in catalogue().items():
+        megabytes = sum(file.size for file in entry.files.values()) / 1e6
+        files = "training and test files" if "test" in entry.files else "one file"
+        yield f"  {name:28}{entry.task}, {files}, {megabytes:.1f} MB"
+
+
+def _metrics() -> Iterator[str]:
+    for name, metric in METRICS.items():
+        yield f"  {name:20}{metric.title} ({metric.direction})"
+
+
+def _components(registry: Registry) -> Iterator[str]:
+    for name in registry:
+        component_class = registry.load(name)
+        summary, _, details = (inspect.getdoc(component_class) or "").partition("\n\n")
+        aliases = [alias for alias, meant in registry.aliases.items() if meant == name]
+        also = f" (also {', '.join(aliases)})" if aliases else ""
+        yield _wrapped(f"{name}{also}: {summary}", indent=2)
+        for field in fields(component_class):
+            default = "required" if field.default is MISSING else json.dumps(to_spec(field.default))
+            if field.name == "seed" and field.default is not None:
+                default = "the study's"
+            yield _wrapped(f"{field.name} = {default}. {_explanation(details, field.name)}", 6)
+
+
+def _explanation(docstring: str, option: str) -> str:
+    """Return what a NumPy-style docstring says of a parameter."""
+    lines = iter(docstring.splitlines())
+    for line in lines:
+        if option in line.partition(" : ")[0].split(", "):
+            break
+    explanation = []
+    while (line := next(lines, "")).startswith(" "):
+        explanation.append(line)
+    return " ".join(explanation)
+
+
+def _wrapped(text: str, indent: int) -> str:
+    first, later = " " * indent, " " * (indent + 2)
+    return textwrap.fill(
+        " ".join(text.split()), _WIDTH, initial_indent=first, subsequent_indent=later
+    )

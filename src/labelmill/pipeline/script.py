@@ -1,0 +1,67 @@
+"""What every stage's script shares: its command line, its log, and its errors."""
+
+import argparse
+import gc
+import json
+import logging
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, get_type_hints
+
+from labelmill.components import from_spec
+from labelmill.errors import InputError
+
+#: Starts the last entry in the log of a job that failed.
+FAILURE_MARK = "FAILED: "
+
+logger = logging.getLogger("labelmill")
+
+
+def run(stage: Callable[..., None]) -> None:
+    """Call `stage` with the command line's arguments.
+
+    Each parameter that is a path or a list of paths has a flag. `--options` holds the others, as
+    JSON. The cause of a failure goes to the log, from where the workflow shows it.
+    """
+    arguments = vars(_parser(stage).parse_args())
+    _start_log(arguments.pop("log"))
+    # Importing a library makes many objects and no garbage, so look for garbage less often.
+    gc.set_threshold(100_000)
+    try:
+        stage(**from_spec(json.loads(arguments.pop("options"))), **arguments)
+    except (InputError, OSError) as error:
+        logger.error("%s%s", FAILURE_MARK, error)
+        sys.exit(1)
+    except Exception as error:
+        logger.exception("Unexpected error")
+        logger.error("%s%s: %s", FAILURE_MARK, type(error).__name__, error)
+        sys.exit(1)
+    # All is written. Taking the libraries apart object by object would outlast most jobs.
+    gc.freeze()
+
+
+def failure_in(log: Path) -> str | None:
+    """Return the cause that a failed job left in its log."""
+    _, mark, cause = log.read_text(encoding="utf-8").rpartition(FAILURE_MARK)
+    return cause.strip() if mark else None
+
+
+def _parser(stage: Callable[..., None]) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=sys.modules[stage.__module__].__doc__)
+    parser.add_argument("--options", default="{}")
+    parser.add_argument("--log", type=Path, required=True)
+    kinds: dict[Any, dict[str, Any]] = {Path: {"required": True}, list[Path]: {"nargs": "*"}}
+    for name, kind in get_type_hints(stage).items():
+        if kind in kinds:
+            parser.add_argument(f"--{name}", type=Path, **kinds[kind])
+    return parser
+
+
+def _start_log(path: Path) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    logger.setLevel(logging.INFO)
+    logging.basicConfig(
+        filename=path, filemode="w", encoding="utf-8", format="%(asctime)s %(message)s"
+    )
+    logging.captureWarnings(True)

@@ -1,0 +1,10 @@
+# Snakemake finds this profile through the link `profiles` beside the Snakefile.
+
+# Jobs are short and many: solving an integer program to order them costs more than it saves.
+scheduler: greedy
+# A job's name holds its whole cache key, so Snakemake need keep no record of how it was run.
+rerun-triggers: [mtime]
+drop-metadata: true
+# Outputs appear whole or not at all, and one job's failure need not cost the others.
+rerun-incomplete: true
+keep-going: true

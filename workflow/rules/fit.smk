@@ -1,0 +1,27 @@
+rule compile:
+    """Compile a learner's kernels once, and not in every job that starts at the same time."""
+    output:
+        "cache/compile/{job}/done",
+    log:
+        "logs/compile/{job}.log",
+    params:
+        options=planned_options("compile"),
+    shell:
+        script("compile") + " --output {output:q}"
+
+
+rule fit:
+    """Fit one method with one learner on each fold of one data set."""
+    input:
+        planned_inputs("fit"),
+    output:
+        model="cache/fit/{job}/model.pkl",
+        text="cache/fit/{job}/model.txt",
+    log:
+        "logs/fit/{job}.log",
+    params:
+        options=planned_options("fit"),
+    shell:
+        script("fit") + " --features {input.features:q} --labels {input.labels:q}"
+        " --folds {input.folds:q} --tables {input.tables:q}"
+        " --model {output.model:q} --text {output.text:q}"

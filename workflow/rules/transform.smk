@@ -1,0 +1,13 @@
+rule transform:
+    """Make a method's single-label tables, which all learners share."""
+    input:
+        planned_inputs("transform"),
+    output:
+        "cache/transform/{job}/tables.pkl",
+    log:
+        "logs/transform/{job}.log",
+    params:
+        options=planned_options("transform"),
+    shell:
+        script("transform") + " --labels {input.labels:q} --folds {input.folds:q}"
+        " --output {output:q}"
