@@ -1,0 +1,72 @@
+"""AdaBoost.MH: boosted stumps that minimise the Hamming loss."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from annotated_types import Ge
+
+from labelmill.data.dataset import Labels
+from labelmill.data.features import Features
+from labelmill.methods.adapted.boosting.rounds import boost, exponential_update
+from labelmill.methods.adapted.boosting.stumps import Committee, scores_of
+from labelmill.methods.adapted.training_rows import informative_rows, label_masses
+from labelmill.methods.base import AdaptedMethod, Labelling, MultiLabelModel
+
+
+@dataclass(frozen=True, eq=False)
+class AdaBoostMHModel(MultiLabelModel):
+    """Stumps whose summed votes predict a label when they are positive."""
+
+    committee: Committee
+
+    def predict(self, features: Features) -> Labelling:
+        margins = self.committee.margins(features)
+        return Labelling(margins > 0, scores_of(margins))
+
+    def describe(self) -> str:
+        return self.committee.describe("AdaBoost.MH", "Hamming loss")
+
+
+@dataclass(frozen=True)
+class AdaBoostMH(AdaptedMethod):
+    """Boosted decision stumps that minimise the Hamming loss.
+
+    Each (row, label) pair has a weight. Each round picks one test for all labels, with a vote on
+    each label for either outcome, and moves weight to the pairs that it got wrong. A label is
+    predicted if its summed vote f is positive; its score is ½ + ½ f / (1 + |f|).
+
+    Parameters
+    ----------
+    rounds : int
+        The most stumps to fit.
+    confidence_rated : bool
+        Size each vote by its evidence (the paper's "real" AdaBoost.MH, smoothed by one pair's
+        first weight). Otherwise a stump's votes are all of one size ("discrete").
+
+    Notes
+    -----
+    The paper's stumps ask whether a text has a word. Here they also compare a number with a
+    threshold, or a nominal value with all others. Rows that miss the tested value are a third
+    outcome, with votes of their own: 0 if no training row missed it. A row's weight multiplies
+    those of its pairs, and a pair whose label is missing has none.
+
+    Mulan's class of this name is another algorithm: AdaBoost.M1 on a table of (row, label) pairs.
+
+    References
+    ----------
+    Schapire, R. E. and Singer, Y. (2000). BoosTexter: a boosting-based system for text
+    categorization. Machine Learning 39.
+    """
+
+    libraries = ("numba",)
+
+    rounds: Annotated[int, Ge(1)] = 100
+    confidence_rated: bool = True
+
+    def fit(self, features: Features, labels: Labels) -> AdaBoostMHModel:
+        features, labels = informative_rows(features, labels)
+        masses = label_masses(labels)
+        smoothing = 1 / int((masses > 0).sum()) if self.confidence_rated else None
+        return AdaBoostMHModel(
+            boost(features, labels.names, masses, exponential_update, self.rounds, smoothing)
+        )

@@ -1,0 +1,1 @@
+"""Boosted decision stumps: what AdaBoost.MH and AdaBoost.MR share."""

@@ -1,0 +1,1 @@
+"""The decision tree of ML-C4.5."""
