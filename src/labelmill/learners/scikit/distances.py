@@ -1,0 +1,50 @@
+"""Squared Euclidean distances between the rows of two matrices."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from labelmill.arrays import Floats
+from labelmill.learners.scikit.encoding import Matrix
+
+# Work on this many numbers at a time, which take 32 MB.
+_CELLS_AT_ONCE = 4_000_000
+# Past this share of non-zero cells, a product is faster with a batch of one side spelt out.
+_DENSEST_FOR_SPARSE_PRODUCT = 0.02
+
+
+def batches(n_rows: int, cells_a_row: int) -> Iterator[slice]:
+    """Cut the rows into batches of bounded memory."""
+    size = max(1, _CELLS_AT_ONCE // max(1, cells_a_row))
+    for start in range(0, n_rows, size):
+        yield slice(start, min(start + size, n_rows))
+
+
+def squared_norms(matrix: Matrix) -> Floats:
+    if isinstance(matrix, np.ndarray):
+        return np.einsum("ij,ij->i", matrix, matrix)
+    return np.asarray(matrix.power(2).sum(axis=1)).ravel()
+
+
+def squared_distances(rows: Matrix, others: Matrix) -> Floats:
+    """Return the distances, of shape (n_rows, n_others)."""
+    distances = _products(rows, others)
+    distances *= -2
+    distances += squared_norms(rows)[:, None]
+    distances += squared_norms(others)
+    return np.maximum(distances, 0, out=distances)
+
+
+def _products(rows: Matrix, others: Matrix) -> Floats:
+    if isinstance(rows, np.ndarray):
+        return rows @ others.T
+    products = np.empty((rows.shape[0], others.shape[0]))
+    # Both ways add up a pair's terms in the same order, so the choice changes no result.
+    if others.nnz < _DENSEST_FOR_SPARSE_PRODUCT * others.shape[0] * others.shape[1]:
+        by_column = others.T.tocsr()
+        for batch in batches(rows.shape[0], others.shape[0]):
+            products[batch] = (rows[batch] @ by_column).toarray()
+    else:
+        for batch in batches(rows.shape[0], max(others.shape)):
+            products[batch] = (others @ rows[batch].T.toarray(order="C")).T
+    return products

@@ -1,0 +1,135 @@
+"""Fit and question an estimator that is not ours, within what it can take."""
+
+import copy
+import inspect
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from labelmill.arrays import Floats
+from labelmill.errors import InputError
+from labelmill.learners.scikit.distances import batches
+from labelmill.learners.scikit.encoding import Matrix
+from labelmill.learners.scikit.import_path import tags_of
+from labelmill.learners.scikit.notices import each_warning_once
+
+#: The most cells of a sparse table that are spelt out for an estimator. They take 1 GB.
+MOST_DENSE_CELLS = 125_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Fitted:
+    """A fitted estimator, and whether sparse rows must be made dense for it."""
+
+    name: str
+    estimator: Any
+    needs_dense: bool
+
+    @classmethod
+    def fit(cls, name: str, template: Any, matrix: Matrix, y: Any, weights: Floats) -> "Fitted":
+        """Fit a copy of `template`."""
+        extras = _weight_arguments(name, template, weights)
+
+        def fitted_to(table: Matrix, *, needs_dense: bool) -> "Fitted":
+            estimator = _fresh_copy(template, len(y))
+            estimator.fit(table, y, **extras)
+            return cls(name, estimator, needs_dense)
+
+        n_rows, width = matrix.shape
+        with _blamed_on(name):
+            if isinstance(matrix, np.ndarray):
+                # A copy, because an estimator may change its input, which the next target needs.
+                return fitted_to(matrix.copy(), needs_dense=False)
+            tags = tags_of(template)
+            if tags is not None and tags.input_tags.sparse:
+                with suppress(TypeError):
+                    return fitted_to(matrix.copy(), needs_dense=False)
+            if n_rows * width <= MOST_DENSE_CELLS:
+                return fitted_to(matrix.toarray(), needs_dense=True)
+            try:
+                # It may take sparse rows without saying so.
+                return fitted_to(matrix.copy(), needs_dense=False)
+            except (TypeError, ValueError) as error:
+                raise InputError(
+                    f"{name} refused sparse data ({error}), and {n_rows:,} rows × {width:,} "
+                    f"columns is more than the {MOST_DENSE_CELLS:,} cells that are made dense."
+                ) from error
+
+    def offers(self, method: str) -> bool:
+        return hasattr(self.estimator, method)
+
+    def ask(self, method: str, matrix: Matrix) -> Any:
+        """Return a method's answer for one or more rows, as an array with a line a row.
+
+        An answer for each of several outputs is cut to each output's last column.
+        """
+        parts = [matrix]
+        if self.needs_dense:
+            parts = [matrix[batch] for batch in batches(*matrix.shape)]
+        with _blamed_on(self.name):
+            call = getattr(self.estimator, method)
+            answers = [call(part.toarray() if self.needs_dense else part.copy()) for part in parts]
+            answer = np.concatenate([_as_array(one) for one in answers])
+        if np.isnan(answer).any():
+            raise InputError(f"{self.name}: `{method}` answered NaN.")
+        return answer
+
+    def text(self, names: list[str]) -> str:
+        """Return the estimator's settings, and its weightiest columns if it tells them."""
+        lines = [repr(self.estimator) if self.offers("get_params") else self.name]
+        for attribute in ("coef_", "feature_importances_"):
+            values = getattr(self.estimator, attribute, None)
+            if isinstance(values, np.ndarray) and values.shape[-1:] == (len(names),):
+                sizes = np.abs(values.reshape(-1, len(names))).max(axis=0)
+                lines.append(f"The largest absolute values of {attribute}:")
+                largest = np.argsort(-sizes, kind="stable")[:10]
+                lines.extend(f"  {sizes[at]:10.4g}  {names[at]}" for at in largest)
+        return "\n".join(lines) + "\n"
+
+
+def foreign_warnings(name: str) -> AbstractContextManager[None]:
+    return each_warning_once(f"{name} did not always converge. Allow it more iterations.")
+
+
+@contextmanager
+def _blamed_on(name: str) -> Iterator[None]:
+    """Report an estimator's complaint about the data as something that the user can fix."""
+    try:
+        yield
+    except InputError:
+        raise
+    except ValueError as error:
+        raise InputError(f"{name}: {error}") from error
+
+
+def _weight_arguments(name: str, estimator: Any, weights: Floats) -> dict[str, Floats]:
+    if "sample_weight" in inspect.signature(estimator.fit).parameters:
+        return {} if (weights == 1).all() else {"sample_weight": weights}
+    if (weights != weights[0]).any():
+        raise InputError(
+            f"{name} takes no row weights, but these rows have unequal ones, from the method or "
+            "the data. Choose an estimator whose `fit` has `sample_weight`, or a method that "
+            "weighs all rows alike."
+        )
+    return {}
+
+
+def _fresh_copy(template: Any, n_rows: int) -> Any:
+    if not hasattr(template, "get_params"):
+        return copy.deepcopy(template)
+    from sklearn.base import clone
+
+    estimator = clone(template)
+    # A pair of rare labels can have fewer rows than the neighbours asked for.
+    if isinstance(wanted := getattr(estimator, "n_neighbors", None), int) and wanted > n_rows:
+        estimator.n_neighbors = n_rows
+    return estimator
+
+
+def _as_array(answer: Any) -> Floats:
+    if isinstance(answer, list) and np.ndim(answer[0]) == 2:
+        answer = np.column_stack([output[:, -1] for output in answer])
+    return np.asarray(answer.toarray() if hasattr(answer, "toarray") else answer, dtype=np.float64)

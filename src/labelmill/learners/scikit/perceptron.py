@@ -1,0 +1,78 @@
+"""The multi-class perceptron."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Annotated
+
+import numpy as np
+from annotated_types import Ge
+
+from labelmill.arrays import Floats
+from labelmill.data.features import Compressed, Features
+from labelmill.data.target import Target
+from labelmill.learners.base import Learner
+from labelmill.learners.scikit.encoding import Matrix, Scaling, from_scipy
+from labelmill.learners.scikit.linear import LinearModel
+from labelmill.learners.scikit.tasks import Task
+
+
+@dataclass(frozen=True)
+class Perceptron(Learner):
+    """The multi-class perceptron: one weight vector a class, corrected at each mistake.
+
+    A row whose class does not strictly win is added to that class's vector, and taken from its
+    best rival's. Its scores rank, but are not probabilities. scikit-learn's Perceptron is another
+    algorithm, which learns each class apart from the others.
+
+    Parameters
+    ----------
+    epochs : int
+        The number of passes over the rows.
+    average : bool
+        Use the mean of the weights over all steps, not their last value.
+    shuffle : bool
+        Visit the rows in a new order in each pass, not in their own.
+    scaling : {"range", "standard", "none"}
+        Divide each dense column by its range, by its standard deviation, or by nothing.
+    seed : int
+        Seeds the shuffling.
+
+    References
+    ----------
+    Collins (2002). Discriminative training methods for hidden Markov models. EMNLP.
+    """
+
+    libraries = ("numba", "scipy")
+
+    epochs: Annotated[int, Ge(1)] = 10
+    average: bool = True
+    shuffle: bool = True
+    scaling: Scaling = "range"
+    seed: int = 1
+
+    def fit(self, features: Features, targets: Sequence[Target]) -> LinearModel:
+        return LinearModel.fit(features, targets, self._solve, self.scaling, log_odds=False)
+
+    def _solve(self, matrix: Matrix, task: Task) -> tuple[Floats, Floats]:
+        from labelmill.learners.scikit.perceptron_kernel import run_epoch
+
+        rows = from_scipy(matrix)
+        if not isinstance(rows, Compressed):
+            n_rows, width = rows.shape
+            indices = np.tile(np.arange(width, dtype=np.int32), n_rows)
+            rows = Compressed(np.arange(n_rows + 1) * width, indices, rows.ravel(), width)
+        # The last line holds the intercepts.
+        weights = np.zeros((rows.width + 1, task.n_seen))
+        lags = np.zeros_like(weights)
+        table = (rows.starts, rows.indices, rows.values, task.codes, task.counts)
+        random = np.random.default_rng(self.seed % 2**32)
+        for epoch in range(self.epochs):
+            order = random.permutation(len(rows)) if self.shuffle else np.arange(len(rows))
+            run_epoch(*table, order, epoch * len(rows), weights, lags)
+        if self.average:
+            weights -= lags / (self.epochs * len(rows))
+        if task.n_seen == 2:
+            weights = weights[:, 1:] - weights[:, :1]
+        # The weights' size means nothing, so give all targets' scores the same one.
+        weights /= np.abs(matrix @ weights[:-1] + weights[-1]).max(axis=1).mean() or 1.0
+        return weights[:-1], weights[-1]
