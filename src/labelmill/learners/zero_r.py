@@ -54,8 +54,8 @@ class ZeroRModel(Model):
 def class_prior(target: Target) -> Floats:
     """Return the Laplace estimate of each class's probability, of shape (n_classes,)."""
     known = target.classes != MISSING
-    # Weights are added one by one, starting from 1: another order could break a tie differently.
+    weights = target.weights[known]
+    # Both sums start from Laplace's counts and add row by row, as Weka's do: the last bit counts.
     counts = np.ones(target.n_classes)
-    np.add.at(counts, target.classes[known], target.weights[known])
-    prior: Floats = counts / counts.cumsum()[-1]
-    return prior
+    np.add.at(counts, target.classes[known], weights)
+    return counts / np.append(target.n_classes, weights).cumsum()[-1]
