@@ -8,9 +8,8 @@ from labelmill.learners.base import Learner
 
 
 def warm_up(learner: Learner) -> None:
-    """Fit and predict a tiny table, with whole and with fractional weights."""
+    """Fit and predict a tiny table. Each kernel has one signature, so that serves any table."""
     rows = np.arange(24)
     features = Features.of(np.column_stack([rows, rows % 2]).astype(float))
-    classes = (rows >= 15).astype(np.int32)
-    for weights in (np.ones(len(rows)), 1 + rows / 7):
-        learner.fit(features, [Target("class", ("0", "1"), classes, weights)]).predict(features)
+    target = Target("class", ("0", "1"), (rows >= 15).astype(np.int32), np.ones(len(rows)))
+    learner.fit(features, [target]).predict(features)

@@ -12,7 +12,7 @@ import numpy as np
 
 from labelmill.arrays import Floats
 from labelmill.compiled import step
-from labelmill.learners.j48.nodes import EPSILON
+from labelmill.java.tolerance import EPSILON
 
 
 @step

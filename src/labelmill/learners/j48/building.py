@@ -37,7 +37,8 @@ def _finish(nodes: Nodes, bag: Bag, columns: Columns, classes: Classes) -> Tree:
     """
     kept, n_kept = np.zeros(len(nodes), NODE), 1
     kept[0] = nodes[0]
-    counts = [(0, 0, 0.0) for _ in range(0)]
+    # numba infers a list's type from an item.
+    counts = [(0, 0, 0.0)][:0]
     waiting = [(0, bag)]
     while waiting:
         at, bag = waiting.pop()
@@ -51,7 +52,7 @@ def _finish(nodes: Nodes, bag: Bag, columns: Columns, classes: Classes) -> Tree:
             census = take_census(bag, classes)
             node["weight"] = census.weight
             for group in range(len(census.totals)):
-                label = np.int64(classes.of_row[bag.rows[census.starts[group]]])
+                label = classes.of_row[bag.rows[census.starts[group]]]
                 counts.append((at, label, census.totals[group]))
         if n_children:
             division = divide(node, bag, columns)
@@ -59,9 +60,14 @@ def _finish(nodes: Nodes, bag: Bag, columns: Columns, classes: Classes) -> Tree:
                 waiting.append((n_kept + branch, branch_bag(division, branch)))
             node["first_child"] = n_kept
             n_kept += n_children
+    owners, labels, weights = _as_arrays(counts)
+    return kept[:n_kept], owners, labels, weights
 
+
+@step
+def _as_arrays(counts: list[tuple[int, int, float]]) -> tuple[Ints, Ints, Floats]:
     owners, labels = np.empty(len(counts), np.int64), np.empty(len(counts), np.int64)
     weights = np.empty(len(counts), np.float64)
     for at in range(len(counts)):
         owners[at], labels[at], weights[at] = counts[at]
-    return kept[:n_kept], owners, labels, weights
+    return owners, labels, weights

@@ -7,7 +7,8 @@ import numpy as np
 
 from labelmill.arrays import Floats, Ints
 from labelmill.data.features import Compressed
-from labelmill.learners.j48.nodes import EPSILON, LEAF, NODE, Nodes
+from labelmill.java.tolerance import EPSILON
+from labelmill.learners.j48.nodes import LEAF, NODE, Nodes
 
 
 @dataclass(frozen=True, eq=False)

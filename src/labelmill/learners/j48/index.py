@@ -10,7 +10,8 @@ import numpy as np
 
 from labelmill.arrays import Bools, Floats, Ints
 from labelmill.data.features import Compressed, Features
-from labelmill.learners.j48.nodes import EPSILON, LEAST_GAP, Indices
+from labelmill.java.tolerance import EPSILON
+from labelmill.learners.j48.nodes import LEAST_GAP, Indices
 
 # C4.5 distrusts the gain of a nominal column with this many declared values a row.
 _MANY_VALUES = 0.3

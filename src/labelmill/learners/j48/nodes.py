@@ -5,8 +5,8 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-#: Weka takes two weights, gains or probabilities that are closer than this to be equal.
-EPSILON = 1e-6
+from labelmill.java.tolerance import EPSILON as EPSILON
+
 #: C4.5 cuts between two values only if they are further apart than this, whatever their scale.
 LEAST_GAP = 1e-5
 

@@ -12,13 +12,15 @@ import numpy as np
 
 from labelmill.arrays import Floats
 from labelmill.compiled import step
+from labelmill.java.tolerance import EPSILON
 from labelmill.learners.j48.arithmetic import count_up_to, mixing, reaches, x_log_x
 from labelmill.learners.j48.census import Census, side_minimum
 from labelmill.learners.j48.known import Groups, Known
-from labelmill.learners.j48.nodes import EPSILON, LEAST_GAP, Indices
+from labelmill.learners.j48.nodes import LEAST_GAP, Indices
 from labelmill.learners.j48.offers import Offer, no_offer, ratio_of
 from labelmill.learners.j48.problem import Settings
 
+# The score of a cut that leaves too little weight on one side.
 _TOO_LOPSIDED = -np.inf
 
 

@@ -7,9 +7,10 @@ import numpy as np
 
 from labelmill.arrays import Bools, Floats, Ints
 from labelmill.data.features import Compressed, Features
+from labelmill.java.tolerance import EPSILON
 from labelmill.learners.base import Prediction
 from labelmill.learners.j48.forest import Forest, expand
-from labelmill.learners.j48.nodes import EACH_VALUE, EPSILON, LEAF, ONE_VALUE
+from labelmill.learners.j48.nodes import EACH_VALUE, LEAF, ONE_VALUE
 
 # Rows go down in blocks, which bound the memory: so many feature values, and so many visits.
 _MOST_VALUES = 1 << 22
@@ -57,6 +58,7 @@ def champions(scores: Floats) -> Ints:
     """Return each row's best class, where a later class must win by more than EPSILON."""
     winners = scores.argmax(axis=1)
     best = np.take_along_axis(scores, winners[:, None], axis=1)
+    # The rule can differ from argmax only where another score is nearly the best.
     is_close = (scores < best) & (scores >= best - 2 * EPSILON)
     if is_close.any():
         rows = np.flatnonzero(is_close.any(axis=1))

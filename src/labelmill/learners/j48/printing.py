@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 
 from labelmill.data.features import Column
+from labelmill.java.tolerance import EPSILON
 from labelmill.learners.j48.forest import Forest
-from labelmill.learners.j48.nodes import EPSILON, LEAF, ONE_VALUE, THRESHOLD
+from labelmill.learners.j48.nodes import LEAF, ONE_VALUE, THRESHOLD
 
 _INDENT = "|   "
 

@@ -40,6 +40,7 @@ class Classes(NamedTuple):
 def confidence_and_deviate(confidence: float) -> tuple[float, float]:
     """Return the confidence and its normal deviate. Weka holds C and 1 − C as float32."""
     one, single = np.float32(1), np.float32(confidence)
+    # Rounding can make the level 0 or 1, where the deviate is infinite.
     level = np.clip(one - single, np.finfo(np.float32).tiny, np.nextafter(one, np.float32(0)))
     return float(single), NormalDist().inv_cdf(float(level))
 

@@ -19,6 +19,8 @@ _COLLAPSE_SLACK = 1e-3
 _PRUNING_SLACK = 0.1
 # The continuity correction of the normal approximation to the binomial.
 _CONTINUITY = 0.5
+# Above this confidence the interval's top would lie below the errors, so Weka adds nothing.
+_HIGHEST_CONFIDENCE = 0.5
 
 
 @step
@@ -120,7 +122,7 @@ def _leaf_cost(weight: float, errors: float, settings: Settings) -> float:
     """Return a pessimistic estimate of a leaf's errors: the top of their confidence interval."""
     if is_zero(weight):
         return 0.0
-    if settings.confidence > 0.5:
+    if settings.confidence > _HIGHEST_CONFIDENCE:
         return errors
     if errors >= 1:
         return errors + _extra_errors(weight, errors, settings.deviate)

@@ -87,7 +87,7 @@ def _assign_tallies(bag: Bag, flags: Flags, classes: Classes) -> tuple[Ints, int
     n_tallies = n_entries = 0
     previous = -1
     for row in bag.rows:
-        label = np.int64(classes.of_row[row])
+        label = classes.of_row[row]
         if label != previous:
             previous, n_entries = label, 0
         n_entries += flags.starts[row + 1] - flags.starts[row]
@@ -112,7 +112,7 @@ def _keep_entries(source: Sorted, bag: Bag, index: Index, room: Sorted) -> Sorte
             # No branch here: the processor could not predict it.
             row = source.rows[entry]
             room.rows[np.uint64(size)], room.values[np.uint64(size)] = row, source.values[entry]
-            size += np.int64(is_kept[row])
+            size += is_kept[row]
         start = stop
         if size > room.starts[n_columns]:
             room.columns[n_columns] = source.columns[at]

@@ -7,8 +7,9 @@ import math
 from typing import NamedTuple
 
 from labelmill.compiled import step
+from labelmill.java.tolerance import EPSILON
 from labelmill.learners.jrip.conditions import Rule, log2
-from labelmill.learners.jrip.sample import EPSILON, Counts, Sample, outside, tally
+from labelmill.learners.jrip.sample import Counts, Sample, outside, tally
 
 #: A rule with this share of errors is dropped, if error rates are checked.
 WORST_ERROR_RATE = 0.5
@@ -36,12 +37,14 @@ class Coding(NamedTuple):
 
 @step
 def _subset_length(size: float, chosen: float, chance: float) -> float:
+    """Return the bits that name `chosen` of `size` items, each chosen with this `chance`."""
     length = -chosen * log2(chance) if chance > EPSILON else 0.0
     return length - (size - chosen) * log2(1 - chance)
 
 
 @step
 def theory_length(coding: Coding, rule: Rule) -> float:
+    """Return the length of a rule: how many conditions it has, in Rissanen's code, and which."""
     size = float(len(rule.conditions))
     if size == 0:
         return 0.0

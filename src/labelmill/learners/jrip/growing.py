@@ -1,11 +1,12 @@
 """Growing one rule, condition by condition, and pruning it back."""
 
 from labelmill.compiled import step
+from labelmill.java.tolerance import EPSILON
 from labelmill.learners.jrip.binned_search import best_by_bins
 from labelmill.learners.jrip.bins import Index
 from labelmill.learners.jrip.conditions import Rule, empty_rule, purity, with_condition
 from labelmill.learners.jrip.entries import Entries
-from labelmill.learners.jrip.sample import EPSILON, Sample, compacted, reordered, tally, within
+from labelmill.learners.jrip.sample import Sample, compacted, reordered, tally, within
 from labelmill.learners.jrip.weighted_search import best_by_weights
 
 

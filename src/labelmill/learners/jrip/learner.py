@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Annotated, ClassVar
+from typing import Annotated
 
 import numpy as np
 from annotated_types import Ge
@@ -59,7 +59,7 @@ class JRip(Learner):
     Conference on Machine Learning, 115-123.
     """
 
-    libraries: ClassVar[tuple[str, ...]] = ("numba",)
+    libraries = ("numba",)
 
     folds: Annotated[int, Ge(2)] = 3
     min_weight: Annotated[float, Ge(0)] = 2.0

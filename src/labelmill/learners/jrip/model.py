@@ -90,7 +90,7 @@ class JRipModel(Model):
         return [rule_list.predict(features) for rule_list in self.rule_lists]
 
     def describe(self) -> list[str]:
-        return ["\n".join(rule_list.lines) for rule_list in self.rule_lists]
+        return ["\n".join(rule_list.lines) + "\n" for rule_list in self.rule_lists]
 
 
 def _rows_meeting(features: Features, condition: Interval) -> Bools:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from labelmill.arrays import Ints
 from labelmill.compiled import inlined, step
+from labelmill.java.tolerance import EPSILON
 from labelmill.learners.jrip.bins import Index
 from labelmill.learners.jrip.bitsets import overlap
 from labelmill.learners.jrip.conditions import Rule, empty_rule
@@ -24,7 +25,6 @@ from labelmill.learners.jrip.description_length import (
 )
 from labelmill.learners.jrip.growing import grow, prune
 from labelmill.learners.jrip.sample import (
-    EPSILON,
     Counts,
     Dealer,
     Sample,

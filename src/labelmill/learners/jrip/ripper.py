@@ -4,21 +4,14 @@ import numpy as np
 
 from labelmill.arrays import MISSING, Floats, Ints
 from labelmill.compiled import kernel, step
-from labelmill.java import quicksort, random
+from labelmill.java.tolerance import EPSILON
 from labelmill.learners.jrip.bins import Index
 from labelmill.learners.jrip.bitsets import EMPTY_WORD, bit_of, filled, members, set_of, word_of
+from labelmill.learners.jrip.compiled_java import quicksort, random
 from labelmill.learners.jrip.conditions import Condition, empty_rule
 from labelmill.learners.jrip.description_length import Coding
 from labelmill.learners.jrip.one_class import Options, Stage, learn_class
-from labelmill.learners.jrip.sample import (
-    EPSILON,
-    Dealer,
-    Sample,
-    compacted,
-    outside,
-    reordered,
-    tally,
-)
+from labelmill.learners.jrip.sample import Dealer, Sample, compacted, outside, reordered, tally
 
 
 @kernel

@@ -3,18 +3,11 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba.extending import register_jitable
 
 from labelmill.arrays import Bits, Floats, Ints
 from labelmill.compiled import step
-from labelmill.java import random
 from labelmill.learners.jrip.bitsets import both, count_bits, has, members, set_of, without
-
-#: Weka's tolerance when it compares counts and lengths.
-EPSILON = 1e-6
-
-for _function in (random.seeded, random.advanced, random.draw, random.draw_below, random.shuffle):
-    register_jitable(no_cfunc_wrapper=True)(_function)
+from labelmill.learners.jrip.compiled_java import random
 
 
 class Sample(NamedTuple):

@@ -18,6 +18,8 @@ _LAST_PLACE = Decimal(1).scaleb(-_DECIMALS)
 _ROUNDING = Context(prec=309 + _DECIMALS, rounding=ROUND_HALF_UP)
 # This double lies just below half of the last place, yet Java rounds it up.
 _HALF_LAST_PLACE = 5e-7
+# From here on doubles skip whole numbers, and Java pads their shortest digits with zeros.
+_PADDED_FROM = 2**53
 
 _NEEDS_QUOTES = re.compile(r"""\A\??\Z|[ ,{}\\'"%\t\n\r\x1e]""")
 _ESCAPES = str.maketrans(
@@ -84,7 +86,8 @@ def number_text(value: float) -> str:
     text = repr(value)
     if "e" not in text and len(text.partition(".")[2]) <= _DECIMALS:
         return text.removesuffix(".0")
-    exact = Decimal(text if abs(value) >= 2**53 or abs(value) == _HALF_LAST_PLACE else value)
+    by_shortest_digits = abs(value) >= _PADDED_FROM or abs(value) == _HALF_LAST_PLACE
+    exact = Decimal(text if by_shortest_digits else value)
     return f"{exact.quantize(_LAST_PLACE, context=_ROUNDING):f}".rstrip("0").removesuffix(".")
 
 

@@ -9,12 +9,11 @@ import math
 import sys
 
 import numpy as np
-from numba.extending import register_jitable
 
 from labelmill.arrays import Floats, Ints
 from labelmill.compiled import step
-from labelmill.java import quicksort
 from labelmill.learners.jrip.bitsets import has
+from labelmill.learners.jrip.compiled_java import quicksort
 from labelmill.learners.jrip.conditions import (
     Candidate,
     Condition,
@@ -29,14 +28,6 @@ from labelmill.learners.jrip.sample import Sample
 # Missing values sort last, beyond the largest number.
 _MISSING_KEY = math.inf
 _LARGEST_KEY = sys.float_info.max
-
-for _function in (
-    quicksort.sort_together,
-    quicksort.partition,
-    quicksort.order_three,
-    quicksort.swap,
-):
-    register_jitable(no_cfunc_wrapper=True)(_function)
 
 
 @step
@@ -102,7 +93,7 @@ def _try_values(
             hits[value] += weights[row] * has(positives, row)
     for value in range(n_values):
         condition = Condition(column, float(value), float(value))
-        best = _try(best, condition, hits[value], totals[value], log_purity)
+        best = better(best, condition, hits[value], totals[value], log_purity)
     return best
 
 
@@ -121,18 +112,11 @@ def _try_thresholds(
         value, weight = keys[at], weights[order[at]]
         if at == 0 or keys[at - 1] < value:
             at_least = Condition(column, value, math.inf)
-            best = _try(best, at_least, upper_hits, upper_total, log_purity)
+            best = better(best, at_least, upper_hits, upper_total, log_purity)
         hit = weight * has(positives, order[at])
         lower_hits, lower_total = lower_hits + hit, lower_total + weight
         upper_hits, upper_total = upper_hits - hit, upper_total - weight
         if at + 1 == known or value < keys[at + 1]:
             at_most = Condition(column, -math.inf, value)
-            best = _try(best, at_most, lower_hits, lower_total, log_purity)
+            best = better(best, at_most, lower_hits, lower_total, log_purity)
     return best
-
-
-@step
-def _try(
-    best: Candidate, condition: Condition, hits: float, total: float, log_purity: float
-) -> Candidate:
-    return better(best, condition, hits, total, log_purity)

@@ -59,8 +59,8 @@ class Describer:
         slots, n_slots = tallies.slots[entries].astype(np.intp), len(self._slot_columns)
         return _Sums(
             float(tallies.weights[first_class:stop_class].sum()),
-            np.bincount(slots, tallies.sums[entries], n_slots),
-            np.bincount(slots, tallies.squares[entries], n_slots),
+            np.bincount(slots, tallies.sums[entries], n_slots).astype(np.float64),
+            np.bincount(slots, tallies.squares[entries], n_slots).astype(np.float64),
         )
 
     def _telling(self, own: _Sums, overall: _Sums) -> list[int]:

@@ -22,7 +22,8 @@ def apply_columns(
     products: Products, cells: Cells, columns: Columns, classes: Classes, tile: Tile, room: Scratch
 ) -> None:
     """Turn `products.scores` from prior probabilities into posterior ones."""
-    column = np.int64(0)
+    # A bare 0 has a literal type, for which numba would compile the steps a second time.
+    column = int(np.int64(0))
     while column < len(columns.precisions):
         n_columns = fill_tile(tile, column, cells, columns, classes, room)
         _multiply(products, tile, n_columns)

@@ -75,4 +75,4 @@ class Panel:
 
 def _plain(array: NDArray[Any], dtype: type = np.float64) -> NDArray[Any]:
     """Return the array as the one type that the kernel is compiled for, copying only if needed."""
-    return np.require(array, dtype, "CAW")
+    return np.require(array, dtype, ("C_CONTIGUOUS", "ALIGNED", "WRITEABLE"))
