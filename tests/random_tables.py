@@ -1,4 +1,6 @@
-"""Seeded small tables that are hard on a learner: ties, holes, weights and empty classes."""
+"""Small tables for learners: written out, or seeded and full of ties, holes and weights."""
+
+from dataclasses import replace
 
 import numpy as np
 
@@ -7,6 +9,43 @@ from labelmill.data.features import Column, Compressed, Features
 from labelmill.data.target import Target
 
 TEST_ROWS = 20
+_AWKWARD_NAMES = ("it's", "50%", "a,b", "{c}", "back\\slash", 'say "x"', "tab\there", "é😀", "?")
+
+#: Quinlan's days for golf, as arguments of `fit`.
+WEATHER = {
+    "rows": np.transpose(
+        [
+            [0, 0, 1, 2, 2, 2, 1, 0, 0, 2, 0, 1, 1, 2],
+            [85, 80, 83, 70, 68, 65, 64, 72, 69, 75, 75, 72, 81, 71],
+            [85, 90, 86, 96, 80, 70, 65, 95, 70, 80, 70, 90, 75, 91],
+            [1, 0, 1, 1, 1, 0, 0, 1, 1, 1, 0, 0, 1, 0],
+        ]
+    ),
+    "classes": [0, 0, 1, 1, 1, 0, 1, 0, 1, 1, 1, 1, 1, 0],
+    "columns": (
+        Column("outlook", ("sunny", "overcast", "rainy")),
+        Column("temperature"),
+        Column("humidity"),
+        Column("windy", ("true", "false")),
+    ),
+}
+
+
+def target_of(classes, weights=None, names=("no", "yes")):
+    weights = np.ones(len(classes)) if weights is None else np.array(weights, dtype=float)
+    return Target("class", tuple(names), np.array(classes, dtype=np.int32), weights)
+
+
+def fit(learner, rows, classes, *, columns=None, sparse=False, **target):
+    """Fit one target that is written out in lists."""
+    matrix = np.array(rows, dtype=float)
+    features = Features.of(Compressed.from_dense(matrix) if sparse else matrix, columns)
+    return learner.fit(features, [target_of(classes, **target)])
+
+
+def answer(model, rows):
+    [prediction] = model.predict(Features.of(np.array(rows, dtype=float)))
+    return prediction
 
 
 def random_table(seed):
@@ -36,6 +75,35 @@ def random_table(seed):
         position=int(random.integers(len(columns) + 1)),
     )
     return features.take(np.arange(n_train)), target, features.take(np.arange(n_train, n_rows))
+
+
+def extreme_table(seed):
+    """Return a random table with odd scales, weights and names, many holes, and mixed row forms."""
+    random = np.random.default_rng([seed, 2])
+    train, target, test = random_table(seed)
+    whole = Features.stacked([train, test])
+    matrix = whole.dense().copy()
+    for at in np.flatnonzero(whole.n_values == 0):
+        matrix[:, at] *= random.choice([1, -1, 1e-5, 1e-7, 1e9])
+        matrix[:, at] += random.choice([-0.0, -0.0, 3.0])
+    matrix[random.random(matrix.shape) < random.choice([0, 0, 0, 0.5, 1], len(matrix.T))] = np.nan
+    columns = tuple(
+        Column(column.name, column.values and _AWKWARD_NAMES[: len(column.values)])
+        for column in whole.columns
+    )
+    written_sparse = random.random(len(matrix)) < random.choice([0, 0.5, 1])
+    # A sparse row cannot spell -0.0.
+    matrix[written_sparse] += 0.0
+    stored = Compressed.from_dense(matrix) if written_sparse.all() else matrix
+    whole = Features(columns, stored, written_sparse)
+
+    unseen = tuple(f"unseen {at}" for at in range(random.choice([0, 0, 40])))
+    target = replace(
+        target,
+        class_names=(_AWKWARD_NAMES + target.class_names)[: target.n_classes] + unseen,
+        weights=target.weights * random.choice([1, 1, 1, 0.1, 3, 50]),
+    )
+    return whole.take(np.arange(len(train))), target, whole.take(np.arange(len(train), len(whole)))
 
 
 def _random_column(random, name, n_rows):
