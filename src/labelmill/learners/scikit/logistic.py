@@ -52,8 +52,11 @@ class Logistic(Learner):
     def _solve(self, matrix: Matrix, task: Task) -> tuple[Floats, Floats]:
         from sklearn.linear_model import LogisticRegression
 
-        is_large = task.n_seen > 2 and task.n_seen * matrix.shape[1] > _MOST_LBFGS_WEIGHTS
-        solver = "newton-cg" if is_large else "lbfgs"
+        solver = "lbfgs"
+        if task.n_seen > 2 and task.n_seen * matrix.shape[1] > _MOST_LBFGS_WEIGHTS:
+            solver = "newton-cg"
+            # Single precision halves the time, and is ample for columns that are scaled.
+            matrix = matrix if self.scaling == "none" else matrix.astype(np.float32)
         fitted = LogisticRegression(C=self.cost, solver=solver, max_iter=self.iterations)
         fitted.fit(matrix, task.codes, sample_weight=task.counts)
-        return np.ascontiguousarray(fitted.coef_.T), fitted.intercept_
+        return np.ascontiguousarray(fitted.coef_.T, dtype=float), fitted.intercept_.astype(float)
