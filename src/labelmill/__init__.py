@@ -1,1 +1,45 @@
-"""Compare multi-label classification methods."""
+"""Compare multi-label classification methods.
+
+Every method and learner is here as a scikit-learn estimator, along with `load_dataset`::
+
+    from labelmill import J48, BinaryRelevance, load_dataset
+
+These names are the public interface. Each is imported at its first use, because every job of the
+pipeline imports this package, and most need no scikit-learn.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from labelmill.errors import InputError as InputError
+    from labelmill.errors import Notice as Notice
+    from labelmill.estimators.datasets import load_dataset as load_dataset
+    from labelmill.estimators.signatures import *  # noqa: F403
+
+_MODULES = {
+    "load_dataset": "labelmill.estimators.datasets",
+    "InputError": "labelmill.errors",
+    "Notice": "labelmill.errors",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name == "__all__":
+        return __dir__()
+    if name in _MODULES:
+        return getattr(import_module(_MODULES[name]), name)
+    if name[:1].isupper():
+        from labelmill.estimators.names import component_paths
+
+        if path := component_paths().get(name):
+            from labelmill.estimators.factory import estimator_class
+
+            return estimator_class(path)
+    raise AttributeError(f"module 'labelmill' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    from labelmill.estimators.names import component_paths
+
+    return sorted([*_MODULES, *component_paths()])

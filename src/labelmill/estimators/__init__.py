@@ -1,0 +1,1 @@
+"""The methods and learners as scikit-learn estimators, which `labelmill` exports."""

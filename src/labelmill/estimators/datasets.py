@@ -1,0 +1,183 @@
+"""Load a data set in the form that the estimators take."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from labelmill.arrays import MISSING, Floats
+from labelmill.data import load
+from labelmill.data.arff_reader import DEFAULT_ENCODING
+from labelmill.data.catalogue import FOLDER, CatalogueFile, catalogue, find_entry
+from labelmill.data.dataset import Labels
+from labelmill.data.download import fetch
+from labelmill.data.features import Features
+from labelmill.errors import InputError
+from labelmill.estimators.answers import LABEL_WORDS
+from labelmill.estimators.sparse_table import SparseTable
+from labelmill.files import sha256_of
+from labelmill.learners.scikit.encoding import to_scipy
+
+PathLike: TypeAlias = str | os.PathLike[str]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class LoadedData:
+    """A data set, or a part of one.
+
+    Attributes
+    ----------
+    X : DataFrame or CSR array of shape (n_rows, n_features)
+        Sparse if the file is. A DataFrame's nominal columns are categorical; a sparse array holds
+        their values' indices, and tells labelmill's estimators which columns they are.
+    Y : DataFrame of shape (n_rows, n_labels)
+        0 and 1, and NaN where a label is unknown.
+    sample_weight : array of shape (n_rows,)
+        The file's row weights, which are 1 unless it says otherwise.
+    feature_names, label_names : tuple of str
+    n_train : int or None
+        If the data set comes as a training file and a test file, the rows of the former.
+    """
+
+    X: Any
+    Y: Any
+    sample_weight: Floats
+    feature_names: tuple[str, ...]
+    label_names: tuple[str, ...]
+    n_train: int | None = None
+
+    @property
+    def train(self) -> "LoadedData":
+        """The rows of the training file, which come first."""
+        return self._part(slice(self._boundary()))
+
+    @property
+    def test(self) -> "LoadedData":
+        """The rows of the test file."""
+        return self._part(slice(self._boundary(), None))
+
+    def __repr__(self) -> str:
+        sizes = f"{len(self.feature_names)} features, {len(self.label_names)} labels"
+        return f"<data set of {len(self.Y)} rows, {sizes}>"
+
+    def _boundary(self) -> int:
+        if self.n_train is None:
+            raise InputError(
+                "this data set has no training and test files of its own. "
+                "Split X and Y yourself, as with scikit-learn's train_test_split."
+            )
+        return self.n_train
+
+    def _part(self, rows: slice) -> "LoadedData":
+        X = self.X.iloc[rows] if isinstance(self.X, pd.DataFrame) else self.X[rows]
+        weights = self.sample_weight[rows]
+        return LoadedData(X, self.Y.iloc[rows], weights, self.feature_names, self.label_names)
+
+
+def load_dataset(
+    source: PathLike,
+    *,
+    test: PathLike | None = None,
+    labels: int | PathLike | Sequence[str] | None = None,
+    ignore: Sequence[str] = (),
+    encoding: str = DEFAULT_ENCODING,
+    cache: PathLike | None = None,
+) -> LoadedData:
+    """Load a data set of the catalogue, or an ARFF file.
+
+    Parameters
+    ----------
+    source : str or path
+        A name from ``labelmill list datasets``, such as "mulan/scene", or the path of a file.
+    test : path, optional
+        A test file; `source` is then the training file.
+    labels : int, path or list of str, optional
+        MEKA's count (negative for the last columns), a Mulan XML file, or column names. By default,
+        the catalogue's choice, or the ``-C`` in the relation's name.
+    ignore : list of str
+        Columns that are neither features nor labels.
+    encoding : str
+        The files' text encoding.
+    cache : path, optional
+        Where the catalogue's files are kept: by default ``~/.cache/labelmill``, or its like under
+        ``XDG_CACHE_HOME``. They come from the network, or from the folder ``LABELMILL_MIRROR``.
+
+    Returns
+    -------
+    LoadedData
+        With `X`, `Y`, `sample_weight`, `feature_names`, `label_names`, and the parts `train` and
+        `test` if there are two files.
+    """
+    if isinstance(source, str) and _is_name(source):
+        if test is not None:
+            raise InputError(f"`test` goes with a file, but {source!r} names a catalogue entry.")
+        paths = {role: _cached(file, cache) for role, file in find_entry(source).files.items()}
+    else:
+        paths = {"data": _existing(source)} | ({} if test is None else {"test": _existing(test)})
+    choice = _existing(labels) if isinstance(labels, str | os.PathLike) else labels
+    dataset = load.load_dataset(
+        paths["data"],
+        paths.get("test"),
+        paths.get("labels") if choice is None else choice,
+        ignore=[ignore] if isinstance(ignore, str) else ignore,
+        encoding=encoding,
+    )
+    return LoadedData(
+        _features_table(dataset.features),
+        _labels_frame(dataset.labels),
+        dataset.labels.weights,
+        tuple(column.name for column in dataset.features.columns),
+        dataset.labels.names,
+        dataset.labels.n_given_train,
+    )
+
+
+def _is_name(source: str) -> bool:
+    """Tell a catalogue name, perhaps misspelt, from a path."""
+    return source.casefold() in catalogue() or not (Path(source).suffix or Path(source).is_file())
+
+
+def _existing(path: PathLike) -> Path:
+    if not (found := Path(path).expanduser()).is_file():
+        raise InputError(f"{found} is not a file.")
+    return found
+
+
+def _cached(file: CatalogueFile, cache: PathLike | None) -> Path:
+    if file.url is None:
+        return FOLDER / file.path
+    default = Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache", "labelmill")
+    path = Path(default if cache is None else cache).expanduser() / file.path
+    if not path.is_file() or sha256_of(path) != file.sha256:
+        fetch(file, path)
+    return path
+
+
+def _features_table(features: Features) -> Any:
+    if features.is_sparse or features.written_sparse.any():
+        table = SparseTable(to_scipy(features.by_row))
+        table.declared = features.columns
+        return table
+    return pd.DataFrame(
+        {
+            column.name: cells
+            if column.values is None
+            else pd.Categorical.from_codes(np.nan_to_num(cells, nan=-1).astype(int), column.values)
+            for column, cells in zip(features.columns, features.dense().T, strict=True)
+        }
+    )
+
+
+def _labels_frame(labels: Labels) -> Any:
+    unknown = labels.values == MISSING
+    values = (
+        np.where(unknown, np.nan, labels.values) if unknown.any() else labels.values.astype(int)
+    )
+    frame = pd.DataFrame(values, columns=list(labels.names))
+    if words := {one.name: one.values for one in labels.columns if one.values != ("0", "1")}:
+        frame.attrs[LABEL_WORDS] = words
+    return frame

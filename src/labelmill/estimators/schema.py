@@ -1,0 +1,149 @@
+"""Read X, whether an array, a sparse matrix or a DataFrame, as a feature table."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from sklearn.utils import check_array
+
+from labelmill.arrays import Floats
+from labelmill.data.features import Column, Compressed, Features
+from labelmill.errors import InputError
+from labelmill.estimators.sparse_table import SparseTable
+
+# What pandas calls the contents of an object column that holds numbers, or nothing.
+_NUMBERS = ("integer", "floating", "mixed-integer-float", "decimal", "empty")
+_DATES = ("datetime64", "datetime", "date")
+
+
+def as_table(X: Any, estimator: Any) -> Any:
+    """Return a DataFrame as it is, and anything else as a 2-d array or CSR matrix of floats."""
+    if isinstance(X, pd.DataFrame):
+        if not X.size:
+            raise InputError(f"X has the shape {X.shape}; expected at least one row and column.")
+        return X
+    table = check_array(
+        X,
+        accept_sparse="csr",
+        dtype=np.float64,
+        ensure_all_finite="allow-nan",
+        estimator=estimator,
+        input_name="X",
+    )
+    if isinstance(X, SparseTable) and isinstance(table, SparseTable):
+        table.declared = X.declared
+    return table
+
+
+@dataclass(frozen=True, eq=False)
+class Schema:
+    """The columns that an estimator was fitted to.
+
+    Attributes
+    ----------
+    columns : tuple of Column
+    categories : tuple
+        For each column, its values as the DataFrame had them, or None if its cells are numbers.
+    """
+
+    columns: tuple[Column, ...]
+    categories: tuple[tuple[Any, ...] | None, ...]
+
+    @classmethod
+    def of(cls, table: Any) -> "Schema":
+        if not isinstance(table, pd.DataFrame):
+            numbered = tuple(Column(f"x{index}") for index in range(table.shape[1]))
+            return cls(getattr(table, "declared", None) or numbered, (None,) * len(numbered))
+        categories = tuple(_categories(series) for _, series in table.items())
+        columns = tuple(
+            Column(str(name), tuple(map(str, values)) if values else None)
+            for name, values in zip(table.columns, categories, strict=True)
+        )
+        return cls(columns, categories)
+
+    def read(self, table: Any) -> Features:
+        """Read what `as_table` returned. A category that the fit did not see is missing."""
+        if isinstance(table, pd.DataFrame):
+            matrix = self._read_frame(table)
+        else:
+            for column, values in zip(self.columns, self.categories, strict=True):
+                if values is not None:
+                    raise InputError(
+                        f"column {column.name!r} was nominal in `fit`, so X must be a DataFrame."
+                    )
+            matrix = _compressed(table) if sparse.issparse(table) else table.copy(order="C")
+        features = Features.of(matrix, self.columns)
+        if features.n_values.any():
+            _require_declared_values(features)
+        return features
+
+    def _read_frame(self, frame: Any) -> Floats | Compressed:
+        pairs = zip(frame.items(), self.categories, strict=True)
+        columns = (_read_column(series, values) for (_, series), values in pairs)
+        if not any(isinstance(dtype, pd.SparseDtype) for dtype in frame.dtypes):
+            return np.column_stack(list(columns))
+        by_column = [Compressed.from_dense(column[None]) for column in columns]
+        return Compressed.stacked(by_column).transposed()
+
+
+def _categories(series: Any) -> tuple[Any, ...] | None:
+    if isinstance(series.dtype, pd.CategoricalDtype):
+        return tuple(series.cat.categories)
+    if pd.api.types.is_bool_dtype(series.dtype):
+        return (False, True)
+    if pd.api.types.is_numeric_dtype(series.dtype) or series.dtype.kind in "mM":
+        return None
+    kind = pd.api.types.infer_dtype(series, skipna=True)
+    if kind == "boolean":
+        return (False, True)
+    if kind in _NUMBERS + _DATES:
+        return None
+    try:
+        return tuple(sorted(series.dropna().unique(), key=str))
+    except TypeError as error:
+        raise InputError(
+            f"column {series.name!r} holds neither numbers nor categories ({error})."
+        ) from error
+
+
+def _read_column(series: Any, categories: tuple[Any, ...] | None) -> Floats:
+    if categories is not None:
+        places = {value: place for place, value in enumerate(categories)}
+        codes, distinct = pd.factorize(series)
+        # A missing cell has the code -1.
+        return np.array([*(places.get(value, np.nan) for value in distinct), np.nan])[codes]
+    if series.dtype.kind in "MO" and pd.api.types.infer_dtype(series, skipna=True) in _DATES:
+        series = pd.to_datetime(series, utc=True) - pd.Timestamp(0, tz="UTC")
+    if series.dtype.kind == "m":
+        series = series / pd.Timedelta(milliseconds=1)
+    if series.dtype.kind == "c":
+        raise InputError(f"column {series.name!r} holds complex numbers; expected real ones.")
+    try:
+        values = pd.to_numeric(series).to_numpy(dtype=np.float64, na_value=np.nan)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"column {series.name!r} was numeric in `fit`, but: {error}") from error
+    if np.isinf(values).any():
+        raise InputError(f"column {series.name!r} holds infinity; expected numbers, or NaN.")
+    return values
+
+
+def _compressed(matrix: Any) -> Compressed:
+    matrix = sparse.csr_array(matrix, copy=True)
+    matrix.sum_duplicates()
+    matrix.eliminate_zeros()
+    starts, indices = matrix.indptr.astype(np.int64), matrix.indices.astype(np.int32)
+    return Compressed(starts, indices, matrix.data, matrix.shape[1])
+
+
+def _require_declared_values(features: Features) -> None:
+    """Refuse a nominal cell that is no index of a value: compiled learners do not check."""
+    rows = features.by_row
+    limits, values = features.n_values[rows.indices], rows.values
+    wrong = (limits > 0) & ((values < 0) | (values >= limits) | (values % 1 > 0))
+    for entry in np.flatnonzero(wrong)[:1]:
+        raise InputError(
+            f"nominal column {features.columns[rows.indices[entry]].name!r} holds "
+            f"{values[entry]:g}; expected a whole number from 0 to {limits[entry] - 1}."
+        )
