@@ -21,11 +21,11 @@ def shown(text: str) -> str:
     return repr(text if len(text) <= _LONGEST_SHOWN else text[:_LONGEST_SHOWN] + "...")
 
 
-def listing(names: Iterable[str]) -> str:
+def listing(names: Iterable[str], most: int = _MOST_LISTED) -> str:
     """Join names with commas, cutting a long list short."""
     names = list(names)
-    rest = len(names) - _MOST_LISTED
-    return ", ".join(names[:_MOST_LISTED]) + (f" and {rest} more" if rest > 0 else "")
+    rest = len(names) - most
+    return ", ".join(names[:most]) + (f" and {rest} more" if rest > 0 else "")
 
 
 def unknown(what: str, found: str, allowed: Iterable[str]) -> str:

@@ -62,14 +62,15 @@ class Header:
     ----------
     date_patterns : dict
         The Java pattern of each date column, by index. Dates are read as numbers.
-    string_columns : set
-        The indices of the columns of free text, which are read as missing.
+    string_columns : dict
+        For each column of free text, by index, the number of each text met so far. The empty text
+        is 0, which is what a sparse row omits.
     """
 
     relation: str | None = None
     columns: list[Column] = field(default_factory=list)
     date_patterns: dict[int, str] = field(default_factory=dict)
-    string_columns: set[int] = field(default_factory=set)
+    string_columns: dict[int, dict[str, int]] = field(default_factory=dict)
     complete: bool = False
     _names: set[str] = field(default_factory=set)
 
@@ -91,6 +92,13 @@ class Header:
         else:
             raise InputError(unknown("keyword", tokens[0].text, ["@attribute", "@data"]))
 
+    def columns_with_texts(self) -> tuple[Column, ...]:
+        """Return the columns, those of text with all that the rows held as their values."""
+        columns = list(self.columns)
+        for index, texts in self.string_columns.items():
+            columns[index] = Column(columns[index].name, tuple(texts), text=True)
+        return tuple(columns)
+
     def _add_column(self, tokens: list[Token]) -> None:
         if len(tokens) < 2:
             raise InputError("@attribute needs a name and a type.")
@@ -106,7 +114,7 @@ class Header:
             pattern = " ".join(token.text for token in rest) or _DEFAULT_DATE_PATTERN
             self.date_patterns[len(self.columns)] = pattern
         elif kind.text.lower() == "string":
-            self.string_columns.add(len(self.columns))
+            self.string_columns[len(self.columns)] = {"": 0}
         elif kind.text.lower() not in _NUMERIC_TYPES:
             types = [*_NUMERIC_TYPES, "date", "string", "{a,list,of,values}"]
             raise InputError(

@@ -55,7 +55,7 @@ def read_arff(path: Path, encoding: str = DEFAULT_ENCODING) -> ArffFile:
         lack = "no rows after @data" if header.complete else "no @data line"
         raise InputError(f"{path.name} has {lack}.")
     written_sparse = np.array(rows.written_sparse, dtype=bool)
-    table = Features(tuple(header.columns), rows.matrix(len(header.columns)), written_sparse)
+    table = Features(header.columns_with_texts(), rows.matrix(len(header.columns)), written_sparse)
     file = ArffFile(path.name, header, table, np.array(rows.weights), np.array(rows.lines))
     _refuse_infinity(file)
     return file

@@ -110,8 +110,10 @@ class RowDecoder:
 
     def _spell(self, index: int, token: Token) -> str:
         column = self._header.columns[index]
-        if token == UNKNOWN or index in self._header.string_columns:
+        if token == UNKNOWN:
             return "?"
+        if (texts := self._header.string_columns.get(index)) is not None:
+            return str(texts.setdefault(token.text, len(texts)))
         if column.values is not None:
             if token.text in column.values:
                 return quoted(token.text)

@@ -1,11 +1,12 @@
 """A multi-label data set in memory."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import TypeAlias
 
 import numpy as np
 
-from labelmill.arrays import Bools, Floats, Ints
+from labelmill.arrays import MISSING, Bools, Floats, Ints
 from labelmill.data.features import Column, Features
 
 #: The indices of some labels, ascending.
@@ -27,12 +28,15 @@ class Labels:
     n_given_train : int or None
         For a data set that comes as a training file and a test file, the number of rows of the
         former, which come first.
+    groups : int array of shape (n_rows,), or None
+        Rows with the same number belong together, and no split separates them.
     """
 
     columns: tuple[Column, ...]
     values: Ints
     weights: Floats
     n_given_train: int | None = None
+    groups: Ints | None = None
 
     @classmethod
     def of(cls, values: Ints | Bools, names: tuple[str, ...] | None = None) -> "Labels":
@@ -60,10 +64,22 @@ class Labels:
 
     def sets(self) -> list[LabelSet]:
         """Return each row's label set."""
-        return [tuple(np.flatnonzero(row).tolist()) for row in self.relevant]
+        rows, labels = np.nonzero(self.relevant)
+        bounds, listed = np.searchsorted(rows, np.arange(len(self) + 1)).tolist(), labels.tolist()
+        return [tuple(listed[start:stop]) for start, stop in pairwise(bounds)]
 
     def take(self, rows: Ints) -> "Labels":
-        return Labels(self.columns, self.values[rows], self.weights[rows])
+        groups = None if self.groups is None else self.groups[rows]
+        return Labels(self.columns, self.values[rows], self.weights[rows], None, groups)
+
+    def take_columns(self, labels: LabelSet) -> "Labels":
+        columns = tuple(self.columns[label] for label in labels)
+        return replace(self, columns=columns, values=self.values[:, list(labels)])
+
+    def as_features(self) -> Features:
+        """Return the labels as nominal columns."""
+        values = np.where(self.values == MISSING, np.nan, self.values)
+        return Features(self.columns, np.ascontiguousarray(values), np.zeros(len(self), dtype=bool))
 
 
 @dataclass(frozen=True, eq=False)

@@ -16,10 +16,14 @@ from labelmill.arrays import Bools, Floats, Ints
 
 @dataclass(frozen=True)
 class Column:
-    """A column's name and, if it is nominal, its declared values in order."""
+    """A column's name and, if it is nominal, its declared values in order.
+
+    A column of `text` is stored like a nominal one, with the distinct texts as its values.
+    """
 
     name: str
     values: tuple[str, ...] | None = None
+    text: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -135,6 +139,24 @@ class Features:
         else:
             matrix = np.concatenate([part.dense() for part in parts])
         return cls(parts[0].columns, matrix, np.concatenate([p.written_sparse for p in parts]))
+
+    @classmethod
+    def joined(cls, parts: Sequence["Features"]) -> "Features":
+        """Join tables with the same rows, side by side."""
+        columns = tuple(column for part in parts for column in part.columns)
+        matrix: Floats | Compressed
+        if any(part.is_sparse for part in parts):
+            blocks = [part.by_row for part in parts]
+            offsets = np.cumsum([0, *(block.width for block in blocks)])
+            matrix = Compressed.from_entries(
+                np.concatenate([block.entry_lines() for block in blocks]),
+                np.concatenate([block.indices + offsets[at] for at, block in enumerate(blocks)]),
+                np.concatenate([block.values for block in blocks]),
+                (len(parts[0]), len(columns)),
+            )
+        else:
+            matrix = np.hstack([part.dense() for part in parts])
+        return cls(columns, matrix, np.any([part.written_sparse for part in parts], axis=0))
 
     def __len__(self) -> int:
         return len(self.matrix)

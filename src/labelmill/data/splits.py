@@ -1,23 +1,33 @@
 """Ways to divide a data set's rows into training and test rows."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Annotated, NamedTuple
 
 import numpy as np
-from annotated_types import Gt
+from annotated_types import Ge, Gt, Le, Lt
 
 from labelmill.arrays import Ints
 from labelmill.data.dataset import Labels
+from labelmill.data.parts import deal
 from labelmill.errors import InputError
 from labelmill.java.random import shuffled
 from labelmill.registry import Registry
 
 SPLITS = Registry(
     "kind of split",
-    {"holdout": "labelmill.data.splits:Holdout", "given": "labelmill.data.splits:Given"},
+    {
+        "cv": "labelmill.data.splits:CrossValidation",
+        "holdout": "labelmill.data.splits:Holdout",
+        "given": "labelmill.data.splits:Given",
+    },
+    aliases={"kfold": "cv", "cross-validation": "cv"},
 )
+
+_Repeats = Annotated[int, Ge(1), Le(1000)]
+_Seed = Annotated[int, Ge(0), Lt(2**31)]
 
 
 class Fold(NamedTuple):
@@ -35,18 +45,90 @@ class Split(ABC):
         return self
 
     @abstractmethod
-    def folds(self, labels: Labels) -> list[Fold]:
+    def divide(self, labels: Labels) -> list[Fold]:
         """Divide the rows of a data set."""
 
 
+@dataclass(frozen=True, kw_only=True)
+class _Dealt(Split):
+    """Base of the splits that deal the rows into parts."""
+
+    repeats: _Repeats = 1
+    stratify: bool = False
+    shuffle: bool = True
+    seed: _Seed = 1
+
+    def __post_init__(self) -> None:
+        if self.repeats > 1 and not self.shuffle:
+            raise InputError("without `shuffle`, all `repeats` would be the same.")
+
+    @property
+    def libraries(self) -> tuple[str, ...]:
+        return ("iterative-stratification",) if self.stratify else ()
+
+    def simplest(self) -> Split:
+        return self if self.shuffle or self.stratify else replace(self, seed=0)
+
+    def _deals(self, labels: Labels, sizes: list[int]) -> Iterator[tuple[Ints, Ints]]:
+        """Yield for each repeat the order of the rows, and the part of each in that order."""
+        for seed in range(self.seed, self.seed + self.repeats):
+            order = shuffled(len(labels), seed) if self.shuffle else np.arange(len(labels))
+            parts = deal(labels.take(order), sizes, self.stratify, seed)
+            if len(np.unique(parts)) < len(sizes):
+                what = "rows" if labels.groups is None else "groups"
+                count = len(labels if labels.groups is None else np.unique(labels.groups))
+                raise InputError(
+                    f"{count} {what} are too few, or too uneven, to fill the split's "
+                    f"{len(sizes)} parts. Use fewer folds, or no `stratify`."
+                )
+            yield order, parts
+
+
 @dataclass(frozen=True)
-class Holdout(Split):
+class CrossValidation(_Dealt):
+    """Each of several parts of the rows is tested once, by a model trained on the others.
+
+    Parameters
+    ----------
+    folds : int
+        The number of parts.
+    repeats : int
+        How often to do it all, each time with the next seed.
+    stratify : bool
+        Give each part about its share of every label. Without, the parts are MEKA's.
+    shuffle : bool
+        Whether to shuffle the rows first, as MEKA's -R does.
+    seed : int
+        MEKA's -s.
+    """
+
+    folds: Annotated[int, Ge(2)] = 5
+    stratify: bool = True
+
+    def divide(self, labels: Labels) -> list[Fold]:
+        size, extra = divmod(len(labels), self.folds)
+        if not size:
+            raise InputError(f"{self.folds} folds need as many rows, but there are {len(labels)}.")
+        sizes = [size + (part < extra) for part in range(self.folds)]
+        return [
+            Fold(order[parts != part], order[parts == part])
+            for order, parts in self._deals(labels, sizes)
+            for part in range(self.folds)
+        ]
+
+
+@dataclass(frozen=True)
+class Holdout(_Dealt):
     """The first rows train and the rest test.
 
     Parameters
     ----------
     train : float
         Below 1, the share of rows that train, rounded down. Otherwise their number.
+    repeats : int
+        How many such splits to make, each with the next seed.
+    stratify : bool
+        Give each side about its share of every label.
     shuffle : bool
         Whether to shuffle the rows first, as MEKA's -R does.
     seed : int
@@ -54,19 +136,15 @@ class Holdout(Split):
     """
 
     train: Annotated[float, Gt(0)] = 0.6
-    shuffle: bool = True
-    seed: int = 1
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         if self.train == 1 or (self.train > 1 and self.train % 1):
             raise InputError(
                 f"`train` is {self.train:g}; expected a share below 1, or a whole number of rows."
             )
 
-    def simplest(self) -> Split:
-        return self if self.shuffle else replace(self, seed=0)
-
-    def folds(self, labels: Labels) -> list[Fold]:
+    def divide(self, labels: Labels) -> list[Fold]:
         n_rows = len(labels)
         # In floating point, 0.57 of 100 rows would round down to 56.
         n_train = int(Fraction(str(self.train)) * n_rows if self.train < 1 else self.train)
@@ -75,15 +153,34 @@ class Holdout(Split):
                 f"`train: {self.train:g}` takes {n_train} of the {n_rows} rows for training; "
                 "each side of the split needs at least one."
             )
-        order = shuffled(n_rows, self.seed) if self.shuffle else np.arange(n_rows)
-        return [Fold(order[:n_train], order[n_train:])]
+        deals = self._deals(labels, [n_train, n_rows - n_train])
+        return [Fold(order[parts == 0], order[parts == 1]) for order, parts in deals]
 
 
 @dataclass(frozen=True)
 class Given(Split):
     """The data set's own training file and test file."""
 
-    def folds(self, labels: Labels) -> list[Fold]:
+    def divide(self, labels: Labels) -> list[Fold]:
         if (n_train := labels.n_given_train) is None:
             raise InputError("the `given` split needs a data set with a training and a test file.")
         return [Fold(np.arange(n_train), np.arange(n_train, len(labels)))]
+
+
+@dataclass(frozen=True)
+class Nested(Split):
+    """The folds of an `inner` split of each `outer` fold's training rows, for tuning."""
+
+    outer: Split
+    inner: CrossValidation
+
+    def divide(self, labels: Labels) -> list[Fold]:
+        outer = self.outer.divide(labels)
+        try:
+            return [
+                Fold(rows[fold.train], rows[fold.test])
+                for rows, _ in outer
+                for fold in self.inner.divide(labels.take(rows))
+            ]
+        except InputError as error:
+            raise InputError(f"`tuning` divides the training rows again: {error}") from None
