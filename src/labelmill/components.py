@@ -6,6 +6,7 @@ components to the jobs, which then import only what they use.
 """
 
 import dataclasses
+import inspect
 from collections.abc import Iterator
 from importlib import import_module
 from typing import Any
@@ -19,6 +20,12 @@ def load_class(path: str) -> Any:
 
 def options_of(component: Any) -> dict[str, Any]:
     return {field.name: getattr(component, field.name) for field in dataclasses.fields(component)}
+
+
+def reference_of(component: Any) -> str:
+    """Return the References section of a component's docstring, on one line."""
+    section = (inspect.getdoc(type(component)) or "").partition("References\n----------\n")[2]
+    return " ".join(section.partition("\n\n")[0].split())
 
 
 def to_spec(value: Any) -> Any:

@@ -30,8 +30,9 @@ class Registry:
         return iter(self.classes)
 
     def find(self, typed: str) -> str | None:
-        """Return the name that `typed` stands for, whatever its letter case."""
+        """Return the name that `typed` stands for, whatever its letter case. A class's does too."""
         names = {name: name for name in self.classes} | self.aliases
+        names |= {path.partition(":")[2]: name for name, path in self.classes.items()}
         return next((names[key] for key in names if key.casefold() == typed.casefold()), None)
 
     def load(self, typed: str) -> Any:
@@ -40,5 +41,7 @@ class Registry:
         return load_class(self.classes[name])
 
     def name_of(self, component: object) -> str:
+        """Return the component's name, or that of its class if it is not listed."""
         path = f"{type(component).__module__}:{type(component).__name__}"
-        return next(name for name, listed in self.classes.items() if listed == path)
+        names = (name for name, listed in self.classes.items() if listed == path)
+        return next(names, type(component).__name__)

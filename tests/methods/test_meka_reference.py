@@ -26,7 +26,7 @@ TABLES = {
 @pytest.mark.parametrize("run", RUNS, ids=reference.run_id)
 def test_metrics_equal_mekas(public, run):
     dataset = public.load(reference.DATASETS[run["dataset"]])
-    [(train, test)] = SPLITS[run["split"]].folds(dataset.labels)
+    [(train, test)] = SPLITS[run["split"]].divide(dataset.labels)
     method = METHODS.load(run["method"])(**reference.pruning(run["method_options"]))
     training = dataset.labels.take(train)
     model = method.fit(dataset.features.take(train), training, LEARNERS.load(run["learner"])())
@@ -41,7 +41,7 @@ def test_metrics_equal_mekas(public, run):
 def test_training_table_equals_mekas(public, key):
     name, method, options = key
     labels = public.load(reference.DATASETS[name]).labels
-    [fold] = SPLITS["train/test" if labels.n_given_train else "60/40"].folds(labels)
+    [fold] = SPLITS["train/test" if labels.n_given_train else "60/40"].divide(labels)
     [transformation] = METHODS.load(method)(**reference.pruning(options)).transformations()
     [table] = transformation.tables(labels.take(fold.train))
     ours = [

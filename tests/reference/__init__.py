@@ -5,6 +5,8 @@ import gzip
 from collections import defaultdict
 from pathlib import Path
 
+from labelmill.evaluation.outcome import Outcome
+
 FOLDER = Path(__file__).parent
 DATASETS = {
     "Scene": "meka/scene",
@@ -54,3 +56,7 @@ def pruning(options):
     """Turn MEKA's `-P 2 -N 2` into PS's options."""
     words = options.split()
     return {"prune": int(words[1]), "subsets": int(words[3])} if words else {}
+
+
+def outcome(answer, labels, conventions):
+    return Outcome.of(labels.values, answer.sets, answer.scores, conventions)

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import ClassVar, Literal, TypeAlias
 
 import numpy as np
 
@@ -12,6 +12,9 @@ from labelmill.data.dataset import Labels
 from labelmill.data.features import Features
 from labelmill.learners.base import Learner
 from labelmill.methods.tables import Table, Transformation
+
+#: Whether a model votes with its prediction or with its probabilities.
+Votes: TypeAlias = Literal["hard", "soft"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,11 +32,13 @@ class Labelling:
 
     @classmethod
     def top(cls, scores: Floats, cardinality: float) -> "Labelling":
-        """Answer for a method that only ranks: as many top labels as a training row has.
+        """Answer for a method that only ranks: as many top labels as a training row has."""
+        return cls(top_labels(scores, usual_count(cardinality)), scores)
 
-        The cardinality is rounded half up, to at least 1. The first label wins a tie.
-        """
-        return cls(top_labels(scores, max(1, int(cardinality + 0.5))), scores)
+
+def usual_count(cardinality: float) -> int:
+    """Round a mean number of labels half up, to at least 1."""
+    return max(1, int(cardinality + 0.5))
 
 
 def top_labels(scores: Floats, count: int) -> Bools:

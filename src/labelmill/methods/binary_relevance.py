@@ -9,7 +9,7 @@ from labelmill.data.dataset import Labels
 from labelmill.data.target import Target
 from labelmill.learners.base import Prediction
 from labelmill.methods.base import Labelling
-from labelmill.methods.independent import Answers, IndependentTables
+from labelmill.methods.independent import Answers, Batch, IndependentTables
 from labelmill.methods.tables import Meaning, Table, Transformation
 
 
@@ -38,14 +38,18 @@ class BinaryRelevance(IndependentTables):
     """One model for each label, blind to the other labels.
 
     A label's score is its probability, and it is predicted when it is at least as likely as not.
-    See Tsoumakas and Katakis (2007), where it is PT4.
+
+    References
+    ----------
+    Tsoumakas and Katakis (2007). Multi-label classification: an overview. International Journal
+    of Data Warehousing and Mining 3.
     """
 
     def transformations(self) -> tuple[Transformation, ...]:
         return (BinaryTables(),)
 
-    def combine(self, answers: Answers, shape: tuple[int, int]) -> Labelling:
-        sets, scores = np.zeros(shape, dtype=bool), np.zeros(shape)
+    def combine(self, answers: Answers, batch: Batch) -> Labelling:
+        sets, scores = np.zeros(batch.shape, dtype=bool), np.zeros(batch.shape)
         for meaning, prediction in answers:
             [label] = meaning.scope
             sets[:, label] = says_yes(prediction)

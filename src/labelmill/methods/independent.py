@@ -4,7 +4,7 @@ from abc import abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import groupby
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -21,25 +21,33 @@ Answers: TypeAlias = Iterable[tuple[Meaning, Prediction]]
 _PROBABILITIES_AT_ONCE = 4_000_000
 
 
+class Batch(NamedTuple):
+    """The shape (n_rows, n_labels) of the labelling to make, and the training cardinality."""
+
+    shape: tuple[int, int]
+    cardinality: float
+
+
 class IndependentTables(TableMethod):
     """Base of the methods that need only say how to make tables and how to combine answers."""
 
     @abstractmethod
-    def combine(self, answers: Answers, shape: tuple[int, int]) -> Labelling:
-        """Turn the tables' answers into a labelling of shape (n_rows, n_labels)."""
+    def combine(self, answers: Answers, batch: Batch) -> Labelling:
+        """Turn the tables' answers into a labelling. A table without rows gives no answer."""
 
     def fit_tables(
         self, features: Features, labels: Labels, tables: Sequence[Table], learner: Learner
     ) -> MultiLabelModel:
         groups = []
+        filled = (table for table in tables if len(table.rows))
         # Tables over the same rows go to the learner together, which sorts those rows once.
-        for _, same_rows in groupby(tables, key=lambda table: table.rows.tobytes()):
+        for _, same_rows in groupby(filled, key=lambda table: table.rows.tobytes()):
             group = list(same_rows)
             targets = [table.target_for(features) for table in group]
             model = learner.fit(features.take(group[0].rows), targets)
             names = tuple(target.name for target in targets)
             groups.append(_Group(model, tuple(table.meaning for table in group), names))
-        return _CombinedModel(self, tuple(groups), labels.names)
+        return _CombinedModel(self, tuple(groups), labels.names, labels.cardinality)
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,6 +66,7 @@ class _CombinedModel(MultiLabelModel):
     method: IndependentTables
     groups: tuple[_Group, ...]
     label_names: tuple[str, ...]
+    cardinality: float
 
     def predict(self, features: Features) -> Labelling:
         shape = (len(features), len(self.label_names))
@@ -66,7 +75,8 @@ class _CombinedModel(MultiLabelModel):
         size = max(1, _PROBABILITIES_AT_ONCE // widest)
         for start in range(0, len(features), size):
             rows = np.arange(start, min(start + size, len(features)))
-            part = self.method.combine(self._answers(features.take(rows)), (len(rows), shape[1]))
+            batch = Batch((len(rows), shape[1]), self.cardinality)
+            part = self.method.combine(self._answers(features.take(rows)), batch)
             whole.sets[rows], whole.scores[rows] = part.sets, part.scores
         return whole
 

@@ -11,7 +11,7 @@ from labelmill.data.target import Target
 from labelmill.learners.base import Prediction
 from labelmill.methods.base import Labelling
 from labelmill.methods.class_order import label_set_hash, table_order
-from labelmill.methods.independent import Answers, IndependentTables
+from labelmill.methods.independent import Answers, Batch, IndependentTables
 from labelmill.methods.tables import Meaning, Table, Transformation
 
 
@@ -31,7 +31,12 @@ class LabelPowerset(IndependentTables):
     """One multi-class model whose classes are the label sets seen in training.
 
     It predicts the most probable set. A label's score is the summed probability of the sets that
-    hold it. See Boutell et al. (2004); it is PT3 in Tsoumakas and Katakis (2007).
+    hold it.
+
+    References
+    ----------
+    Tsoumakas and Katakis (2007). Multi-label classification: an overview. International Journal
+    of Data Warehousing and Mining 3.
     """
 
     meka_scores_sets = True
@@ -39,7 +44,7 @@ class LabelPowerset(IndependentTables):
     def transformations(self) -> tuple[Transformation, ...]:
         return (PowersetTable(),)
 
-    def combine(self, answers: Answers, shape: tuple[int, int]) -> Labelling:
+    def combine(self, answers: Answers, batch: Batch) -> Labelling:
         [(meaning, prediction)] = answers
         return Labelling(
             meaning.membership()[prediction.classes], summed_probabilities(meaning, prediction)

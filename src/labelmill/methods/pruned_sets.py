@@ -66,7 +66,7 @@ def _best(rare: LabelSet, frequent: dict[LabelSet, int], most: int) -> list[Labe
 class PrunedSets(LabelPowerset):
     """Label combination in which rare label sets give way to their frequent subsets.
 
-    With the defaults, which are MEKA's, nothing is pruned and it is LC. See Read (2008).
+    With the defaults, which are MEKA's, nothing is pruned and it is LC.
 
     Parameters
     ----------
@@ -75,6 +75,10 @@ class PrunedSets(LabelPowerset):
     subsets : int
         How many frequent subsets stand in for a rare set; with 0 its rows are dropped. A negative
         number means its absolute value, or 0 if rows have over two labels on average. MEKA's -N.
+
+    References
+    ----------
+    Read (2008). A pruned problem transformation method for multi-label classification. NZCSRS.
     """
 
     prune: Annotated[int, Ge(0)] = 0

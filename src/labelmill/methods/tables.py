@@ -46,12 +46,22 @@ class Table:
         The training row that each row of the table repeats.
     class_last : bool
         Whether the class column follows the features, as in Mulan's tables.
+    links : tuple of int
+        The labels that are further features, before the ordinary ones.
     """
 
     rows: Ints
     target: Target
     meaning: Meaning
     class_last: bool = False
+    links: LabelSet = ()
+
+    def features_for(self, features: Features, labels: Labels) -> Features:
+        """Return the table's feature columns, given those and the labels of all training rows."""
+        if not self.links:
+            return features.take(self.rows)
+        linked = labels.take_columns(self.links).take(self.rows).as_features()
+        return Features.joined([linked, features.take(self.rows)])
 
     def target_for(self, features: Features) -> Target:
         """Return the target, placed among the columns of `features`."""

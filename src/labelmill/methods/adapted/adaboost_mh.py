@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Annotated
 
-from annotated_types import Ge
+from annotated_types import Ge, Gt
 
 from labelmill.data.dataset import Labels
 from labelmill.data.features import Features
@@ -62,11 +62,12 @@ class AdaBoostMH(AdaptedMethod):
 
     rounds: Annotated[int, Ge(1)] = 100
     confidence_rated: bool = True
+    smoothing: Annotated[float, Gt(0)] = 1.0
 
     def fit(self, features: Features, labels: Labels) -> AdaBoostMHModel:
         features, labels = informative_rows(features, labels)
         masses = label_masses(labels)
-        smoothing = 1 / int((masses > 0).sum()) if self.confidence_rated else None
+        smoothing = self.smoothing / int((masses > 0).sum()) if self.confidence_rated else None
         return AdaBoostMHModel(
             boost(features, labels.names, masses, exponential_update, self.rounds, smoothing)
         )

@@ -95,20 +95,23 @@ class BPMLL(AdaptedMethod):
     hidden: Annotated[int, Ge(1)] | None = None
     epochs: Annotated[int, Ge(1)] = 100
     learning_rate: Annotated[float, Gt(0), Le(10)] = 0.05
-    weight_decay: Annotated[float, Ge(0), Lt(1)] = 1e-5
-    seed: Annotated[int, Ge(0)] = 1
+    weight_decay: Annotated[float, Ge(0), Lt(1)] = 1e-4
+    anneal: bool = True
+    seed: int = 1
 
     def fit(self, features: Features, labels: Labels) -> BPMLLModel:
         features, labels = informative_rows(features, labels)
         encoding = Encoding.of(features)
         inputs = _inputs(encoding, features)
-        generator = np.random.default_rng(self.seed)
+        # numpy takes no negative seed.
+        generator = np.random.default_rng(self.seed % 2**64)
         sizes = (inputs.width, self._n_hidden(inputs.width), len(labels.names))
         network = Network.random(sizes, generator)
-        for _ in range(self.epochs):
-            network.shrink((1 - self.weight_decay) ** len(labels))
+        for epoch in range(self.epochs):
+            pace = 1 - epoch / self.epochs if self.anneal else 1.0
+            network.shrink((1 - pace * self.weight_decay) ** len(labels))
             order = _visits(labels.weights, generator)
-            network.descend(inputs, labels.values, order, self.learning_rate)
+            network.descend(inputs, labels.values, order, pace * self.learning_rate)
         threshold = LinearThreshold.fit(network.outputs(inputs), labels)
         return BPMLLModel(encoding, network, threshold, labels.names)
 

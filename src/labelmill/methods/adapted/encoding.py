@@ -5,7 +5,7 @@ coordinate for each value, of which the first is inverted so that it is 0 where 
 A missing value counts as its column's median, or as its commonest value if it is nominal.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -66,6 +66,13 @@ class Axes:
     spans: Floats
     weights: Floats
 
+    def scaled(self, matrix: Floats) -> Floats:
+        return _in_spans(matrix - self.centres, self.spans)
+
+    def scaled_sparse(self, matrix: Compressed) -> Compressed:
+        """Scale coordinates whose centres are 0, as those of all rare ones are."""
+        return replace(matrix, values=_in_spans(matrix.values, self.spans[matrix.indices]))
+
 
 @dataclass(frozen=True, eq=False)
 class Encoding:
@@ -120,15 +127,14 @@ class Encoding:
         return Points(matrix.take(self.common.places, axis=1), rare)
 
     def scaled(self, points: Points) -> Points:
-        """Measure coordinates from their medians, in ranges. A rare one's median is 0."""
-        rare = points.rare
-        with np.errstate(over="ignore"):
-            common = points.common - self.common.centres
-            common /= self.common.spans
-            values = rare.values / self.rare.spans[rare.indices]
-        for array in (common, values):
-            array.clip(-_FURTHEST, _FURTHEST, out=array)
-        return Points(common, Compressed(rare.starts, rare.indices, values, rare.width))
+        """Measure coordinates from their medians, in ranges."""
+        return Points(self.common.scaled(points.common), self.rare.scaled_sparse(points.rare))
+
+
+def _in_spans(values: Floats, spans: Floats) -> Floats:
+    with np.errstate(over="ignore"):
+        scaled = values / spans
+    return scaled.clip(-_FURTHEST, _FURTHEST, out=scaled)
 
 
 def _coordinates(matrix: Floats | Compressed, fills: Floats, widths: Ints) -> Floats | Compressed:

@@ -11,7 +11,6 @@ from labelmill.arrays import Bools, Floats, Ints
 from labelmill.data.dataset import Labels
 from labelmill.data.features import Features
 from labelmill.errors import Notice
-from labelmill.methods.adapted.batches import row_batches
 from labelmill.methods.adapted.encoding import Encoding, Points
 from labelmill.methods.adapted.neighbours import NeighbourSearch
 from labelmill.methods.adapted.training_rows import informative_rows
@@ -40,12 +39,8 @@ class MLkNNModel(MultiLabelModel):
         return len(self.posteriors) - 1
 
     def predict(self, features: Features) -> Labelling:
-        search = NeighbourSearch(self.encoding, self.training)
-        scores = np.empty((len(features), len(self.label_names)))
-        for rows in row_batches(len(features), search.batch_size):
-            neighbours = search.nearest(self.encoding.points(features.take(rows)), self.k)
-            votes = _votes(self.relevant, neighbours)
-            scores[rows] = np.take_along_axis(self.posteriors, votes, axis=0)
+        neighbours = NeighbourSearch(self.encoding, self.training).nearest(features, self.k)
+        scores = np.take_along_axis(self.posteriors, _votes(self.relevant, neighbours), axis=0)
         return Labelling(scores > 0.5, scores)
 
     def describe(self) -> str:
@@ -104,10 +99,7 @@ class MLkNN(AdaptedMethod):
 
         encoding = Encoding.of(features)
         training, relevant = encoding.points(features), labels.relevant
-        search = NeighbourSearch(encoding, training)
-        votes = np.empty(relevant.shape, dtype=np.int32)
-        for rows in row_batches(len(labels), search.batch_size):
-            votes[rows] = _votes(relevant, search.nearest(training.take(rows), k, own_rows=rows))
+        votes = _votes(relevant, NeighbourSearch(encoding, training).nearest_others(k))
         without, having = (self._joint(votes, labels, value, k) for value in (0, 1))
         return MLkNNModel(encoding, training, relevant, having / (having + without), labels.names)
 

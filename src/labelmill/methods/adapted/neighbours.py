@@ -5,21 +5,26 @@ the number of threads. Its error has a known bound, so it decides only what no r
 change. `_squared_distances`, which looks at one pair at a time, decides the rest.
 """
 
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from labelmill.arrays import Bools, Floats, Ints
-from labelmill.methods.adapted.batches import batches_by_cost
+from labelmill.data.features import Compressed, Features
+from labelmill.methods.adapted.batches import batches_by_cost, row_batches
 from labelmill.methods.adapted.encoding import Encoding, Points
 
 Singles: TypeAlias = NDArray[np.float32]
 
 # A batch's estimates take at most 32 MB. Past a few hundred rows the product gets no faster.
 _ESTIMATES_AT_ONCE = 8_000_000
-_MOST_ROWS_AT_ONCE = 256
+_MOST_ROWS_AT_ONCE = 512
 _ENTRIES_AT_ONCE = 1_000_000
+# Scaling takes several passes, which are fastest over a piece that stays in the cache.
+_SCALED_AT_ONCE = 32_000
+# With this many groups, few hold two of the neighbours.
+_GROUPS_PER_NEIGHBOUR = 24
 _SINGLE_EPSILON = float(np.finfo(np.float32).eps)
 # Besides one for each term of its sum, an estimate has a few roundings from casts and weights.
 _OTHER_ROUNDINGS = 8
@@ -29,57 +34,78 @@ _LARGEST_EXACT = 2.0**22
 _DISTANCE_BITS = 40
 
 
+class _Sketch(NamedTuple):
+    """Scaled points, as the estimate wants them.
+
+    Attributes
+    ----------
+    lengths : array of shape (n_rows,)
+        Each row's squared distance from the medians.
+    is_whole : bool array of shape (n_rows,)
+        Whether all of a row's coordinates are whole numbers.
+    """
+
+    common: Singles
+    rare: Compressed
+    lengths: Floats
+    is_whole: Bools
+
+    @classmethod
+    def of(cls, points: Points, encoding: Encoding) -> "_Sketch":
+        common = np.empty(points.common.shape, dtype=np.float32)
+        is_whole = np.empty(len(points), dtype=bool)
+        for rows in row_batches(len(points), _SCALED_AT_ONCE // max(common.shape[1], 1)):
+            scaled = encoding.common.scaled(points.common[rows])
+            common[rows], is_whole[rows] = scaled, (scaled == np.rint(scaled)).all(axis=1)
+        rare = encoding.rare.scaled_sparse(points.rare)
+        rows = rare.entry_lines()
+        is_whole[rows[rare.values != np.rint(rare.values)]] = False
+        lengths = np.square(common) @ encoding.common.weights.astype(np.float32)
+        squares = rare.values**2 * encoding.rare.weights[rare.indices]
+        return cls(common, rare, lengths + np.bincount(rows, squares, len(points)), is_whole)
+
+    def take(self, rows: Ints) -> "_Sketch":
+        rare = self.rare.take(rows)
+        return _Sketch(self.common[rows], rare, self.lengths[rows], self.is_whole[rows])
+
+
 class NeighbourSearch:
     """An index of training points. Of rows at the same distance, the later is the nearer."""
 
     def __init__(self, encoding: Encoding, training: Points) -> None:
         self._encoding, self._training = encoding, training
-        scaled = encoding.scaled(training)
-        lengths = self._squared_lengths(scaled)
-        self._common = scaled.common.astype(np.float32)
-        self._rows_with_rare = scaled.rare.transposed()
-        self._half_lengths = (lengths / 2).astype(np.float32)
-        self._longest = float(lengths.max())
-        self._is_whole = bool(_is_whole(scaled).all())
+        self._sketch = _Sketch.of(training, encoding)
+        self._rows_with_rare = self._sketch.rare.transposed()
+        # The last column meets a 1, so that the matrix product adds |b|²/2 as well.
+        weighted = self._sketch.common * -encoding.common.weights.astype(np.float32)
+        self._factors = np.column_stack([weighted, (self._sketch.lengths / 2).astype(np.float32)])
+        self._batch_size = min(_ESTIMATES_AT_ONCE // len(training), _MOST_ROWS_AT_ONCE)
 
-    @property
-    def batch_size(self) -> int:
-        """How many queries to give `nearest` at once."""
-        return min(_ESTIMATES_AT_ONCE // len(self._training), _MOST_ROWS_AT_ONCE)
+    def nearest(self, features: Features, k: int) -> Ints:
+        """Return each row's `k` nearest training rows, ascending: shape (n_rows, k)."""
+        neighbours = np.empty((len(features), k), dtype=np.intp)
+        for rows in row_batches(len(features) if k else 0, self._batch_size):
+            points = self._encoding.points(features.take(rows))
+            sketch = _Sketch.of(points, self._encoding)
+            estimates, slack = self._estimates(sketch), self._slack(sketch)
+            neighbours[rows] = self._choose(estimates, slack, k, points, np.arange(len(rows)))
+        return neighbours
 
-    def nearest(self, queries: Points, k: int, own_rows: Ints | None = None) -> Ints:
-        """Return each query's `k` nearest training rows, ascending: shape (n_queries, k).
+    def nearest_others(self, k: int) -> Ints:
+        """Return the same for the training rows, none of which is its own neighbour."""
+        neighbours = np.empty((len(self._training), k), dtype=np.intp)
+        for rows in row_batches(len(self._training) if k else 0, self._batch_size):
+            sketch = self._sketch.take(rows)
+            estimates, slack = self._estimates(sketch), self._slack(sketch)
+            estimates[np.arange(len(rows)), rows] = np.inf
+            neighbours[rows] = self._choose(estimates, slack, k, self._training, rows)
+        return neighbours
 
-        If the queries are training rows, `own_rows` says which, and none is its own neighbour.
-        """
-        if not k:
-            return np.empty((len(queries), 0), dtype=np.intp)
-        scaled = self._encoding.scaled(queries)
-        estimates, slack = self._estimates(scaled), self._slack(scaled)
-        if own_rows is not None:
-            estimates[np.arange(len(queries)), own_rows] = np.inf
-        last = np.partition(estimates, k - 1, axis=1)[:, k - 1]
-        in_reach = np.flatnonzero(estimates <= (last + slack)[:, None])
-        askers, candidates = np.divmod(in_reach, len(self._training))
-        n_candidates = np.bincount(askers)
-
-        remoteness = estimates.ravel()[in_reach].astype(np.float64)
-        is_contested = ((n_candidates > k) & (slack > 0))[askers]
-        doubtful = np.flatnonzero(is_contested & (remoteness >= (last - slack)[askers]))
-        remoteness[is_contested] = -np.inf
-        remoteness[doubtful] = self._distances(queries, askers[doubtful], candidates[doubtful])
-
-        order = np.lexsort((-candidates, remoteness, askers))
-        firsts = np.cumsum(n_candidates) - n_candidates
-        return np.sort(candidates[order[firsts[:, None] + np.arange(k)]], axis=1)
-
-    def _estimates(self, scaled: Points) -> Singles:
+    def _estimates(self, queries: _Sketch) -> Singles:
         """Return |b|²/2 − a·b, which orders the training rows b as their distance from a does."""
-        weighted = (scaled.common * -self._encoding.common.weights).astype(np.float32)
-        estimates = weighted @ self._common.T
-        estimates += self._half_lengths
+        estimates = np.pad(queries.common, ((0, 0), (0, 1)), constant_values=1) @ self._factors.T
 
-        rare, index = scaled.rare, self._rows_with_rare
+        rare, index = queries.rare, self._rows_with_rare
         factors = rare.values * -self._encoding.rare.weights[rare.indices]
         offsets = rare.entry_lines().astype(np.intp) * len(self._training)
         n_sharing = np.diff(index.starts)[rare.indices]
@@ -90,22 +116,44 @@ class NeighbourSearch:
             np.add.at(estimates.reshape(-1), cells, products.astype(np.float32))
         return estimates
 
-    def _slack(self, scaled: Points) -> Singles:
+    def _slack(self, queries: _Sketch) -> Singles:
         """Return how far apart two of a query's estimates can be, and yet in the wrong order."""
-        # No partial sum exceeds this, and each rounding errs by at most half an epsilon of it.
-        largest = self._squared_lengths(scaled) / 2 + self._longest
-        n_terms = np.count_nonzero(scaled.common, axis=1) + np.diff(scaled.rare.starts)
-        slack = (n_terms + _OTHER_ROUNDINGS) * _SINGLE_EPSILON * largest
-        if self._is_whole:
+        # No partial sum exceeds this, and a rounding errs by at most half an epsilon of it. The
+        # sum behind |b|²/2 has roundings of its own.
+        longest = self._sketch.lengths.max()
+        largest = np.sqrt(queries.lengths * longest) + longest / 2
+        n_terms = queries.common.shape[1] + np.diff(queries.rare.starts)
+        slack = (n_terms + _OTHER_ROUNDINGS) * _SINGLE_EPSILON * (largest + longest / 2)
+        # Far from all training rows, the exact distances tie more readily than the estimates.
+        slack += queries.lengths * 2.0 ** (2 - _DISTANCE_BITS)
+        if self._sketch.is_whole.all():
             # Words and nominal values tie all the time, but their estimates are exact.
-            slack[_is_whole(scaled) & (largest < _LARGEST_EXACT)] = 0
+            slack[queries.is_whole & (queries.lengths + longest < _LARGEST_EXACT)] = 0
         return slack.astype(np.float32)
 
-    def _squared_lengths(self, scaled: Points) -> Floats:
-        common, rare = scaled.common, scaled.rare
-        squares = rare.values**2 * self._encoding.rare.weights[rare.indices]
-        lengths = np.einsum("ij,ij,j->i", common, common, self._encoding.common.weights)
-        return lengths + np.bincount(rare.entry_lines(), squares, len(scaled))
+    def _choose(
+        self, estimates: Singles, slack: Singles, k: int, points: Points, rows: Ints
+    ) -> Ints:
+        """Return the neighbours of these `rows` of `points`, given their estimates."""
+        in_reach = np.flatnonzero(estimates <= (_bound_on_last(estimates, k) + slack)[:, None])
+        askers, candidates = np.divmod(in_reach[::-1], len(self._training))
+        remoteness = estimates.reshape(-1)[in_reach[::-1]]
+        # Complex numbers sort by one part and then the other, faster than `lexsort` does. Being
+        # stable, the sort keeps the later of two equal candidates first.
+        order = np.argsort(askers + 1j * remoteness, kind="stable")
+        askers, candidates, remoteness = askers[order], candidates[order], remoteness[order]
+        chosen = np.searchsorted(askers, np.arange(len(rows)))[:, None] + np.arange(k)
+
+        last = remoteness[chosen[:, -1]]
+        is_close = remoteness <= (last + slack)[askers]
+        is_contested = (np.bincount(askers[is_close]) > k) & (slack > 0)
+        is_close &= remoteness >= (last - slack)[askers]
+        doubtful = np.flatnonzero(is_close & is_contested[askers])
+        # A query's doubtful candidates lie side by side, so they can trade places.
+        askers, rivals = askers[doubtful], candidates[doubtful]
+        distances = self._distances(points, rows[askers], rivals)
+        candidates[doubtful] = rivals[np.lexsort((-rivals, distances, askers))]
+        return np.sort(candidates[chosen], axis=1)
 
     def _distances(self, queries: Points, askers: Ints, candidates: Ints) -> Floats:
         sizes = np.diff(queries.rare.starts)[askers] + queries.common.shape[1]
@@ -136,8 +184,14 @@ def _squared_distances(first: Points, second: Points, encoding: Encoding) -> Flo
     return np.ldexp(np.rint(np.ldexp(fractions, _DISTANCE_BITS)), exponents - _DISTANCE_BITS)
 
 
-def _is_whole(points: Points) -> Bools:
-    """Say which rows have whole numbers for all their coordinates."""
-    is_whole = (points.common == np.rint(points.common)).all(axis=1)
-    is_whole[points.rare.entry_lines()[points.rare.values != np.rint(points.rare.values)]] = False
-    return np.asarray(is_whole)
+def _bound_on_last(estimates: Singles, k: int) -> Singles:
+    """Return a number at or a little above each line's k-th smallest, faster than that is found.
+
+    It is the k-th smallest among the minima of groups of columns.
+    """
+    n_lines, n_columns = estimates.shape
+    group_size = max(n_columns // (_GROUPS_PER_NEIGHBOUR * k), 1)
+    n_groups = n_columns // group_size
+    minima = estimates[:, : n_groups * group_size].reshape(n_lines, group_size, -1).min(axis=1)
+    minima.partition(k - 1, axis=1)
+    return minima[:, k - 1]

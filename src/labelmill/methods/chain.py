@@ -1,0 +1,133 @@
+"""Classifier chains: each label's model also sees the labels before it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Annotated
+
+import numpy as np
+from annotated_types import Ge
+
+from labelmill.data.dataset import Labels, LabelSet
+from labelmill.data.features import Column, Features
+from labelmill.errors import InputError, listing, unknown
+from labelmill.java.random import shuffled
+from labelmill.learners.base import Learner, Model
+from labelmill.methods.base import Labelling, MultiLabelModel, TableMethod
+from labelmill.methods.binary_relevance import BinaryTables
+from labelmill.methods.tables import Table, Transformation
+
+
+@dataclass(frozen=True)
+class ChainTables(Transformation):
+    """BR's tables in the chain's order, each with the earlier labels as further features."""
+
+    slug = "CC"
+
+    order: tuple[int | str, ...] | None
+    seed: int | None
+
+    def tables(self, labels: Labels) -> list[Table]:
+        plain, order = BinaryTables().tables(labels), self._indices(labels.names)
+        tables = []
+        for step, label in enumerate(order):
+            links = tuple(sorted(order[:step]))
+            # As in MEKA, the class column keeps its place among the labels.
+            target = replace(plain[label].target, position=sum(link < label for link in links))
+            tables.append(replace(plain[label], target=target, links=links))
+        return tables
+
+    def _indices(self, names: tuple[str, ...]) -> list[int]:
+        if self.order is None:
+            return (
+                shuffled(len(names), self.seed) if self.seed else np.arange(len(names))
+            ).tolist()
+        for label in self.order:
+            if isinstance(label, str) and label not in names:
+                raise InputError("CC's `order`: " + unknown("label", label, names))
+        order = [names.index(label) if isinstance(label, str) else label for label in self.order]
+        if sorted(order) != list(range(len(names))):
+            raise InputError(
+                f"CC's `order` is {listing(map(str, self.order))}; expected each of the "
+                f"{len(names)} labels once, by name or by number from 0."
+            )
+        return order
+
+
+@dataclass(frozen=True)
+class ClassifierChain(TableMethod):
+    """One model for each label, which has the labels before it in a chain as further features.
+
+    Training sees their true values, and prediction the predicted ones. A label's score is its
+    probability given those, and it is predicted when it is more likely than not.
+
+    Parameters
+    ----------
+    order : list of int or str, or None
+        The labels in the chain's order, by name or number. By default, the data set's order.
+    seed : int or None
+        Shuffle the chain instead, as MEKA's -S does. 0 does not shuffle.
+
+    References
+    ----------
+    Read, Pfahringer, Holmes and Frank (2011). Classifier chains for multi-label classification.
+    Machine Learning 85.
+    """
+
+    meka_scores_sets = True
+
+    order: tuple[int | str, ...] | None = None
+    seed: Annotated[int, Ge(0)] | None = None
+
+    def __post_init__(self) -> None:
+        if self.order is not None and self.seed:
+            raise InputError("CC takes an `order`, or a `seed` to shuffle by; drop one.")
+
+    def simplest(self) -> "ClassifierChain":
+        return replace(self, seed=self.seed or None)
+
+    def transformations(self) -> tuple[Transformation, ...]:
+        return (ChainTables(self.order, self.seed),)
+
+    def fit_tables(
+        self, features: Features, labels: Labels, tables: Sequence[Table], learner: Learner
+    ) -> MultiLabelModel:
+        steps = (
+            _Step(
+                table.meaning.scope[0],
+                table.links,
+                learner.fit(table.features_for(features, labels), [table.target]),
+            )
+            for table in tables
+        )
+        return _ChainModel(tuple(steps), labels.columns)
+
+
+@dataclass(frozen=True, eq=False)
+class _Step:
+    label: int
+    links: LabelSet
+    model: Model
+
+
+@dataclass(frozen=True, eq=False)
+class _ChainModel(MultiLabelModel):
+    steps: tuple[_Step, ...]
+    columns: tuple[Column, ...]
+
+    def predict(self, features: Features) -> Labelling:
+        shape = (len(features), len(self.columns))
+        so_far = Labels(self.columns, np.zeros(shape, dtype=np.int8), np.ones(len(features)))
+        scores = np.zeros(shape)
+        for step in self.steps:
+            linked = so_far.take_columns(step.links).as_features()
+            [prediction] = step.model.predict(Features.joined([linked, features]))
+            no, yes = prediction.probabilities.T
+            so_far.values[:, step.label], scores[:, step.label] = yes > no, yes
+        return Labelling(so_far.relevant, scores)
+
+    def describe(self) -> str:
+        return "\n".join(
+            f"== Link {number}: {self.columns[step.label].name} ==\n"
+            f"{step.model.describe()[0].strip()}\n"
+            for number, step in enumerate(self.steps, 1)
+        )

@@ -1,0 +1,106 @@
+"""RPC and CLR: one model for each pair of labels, and a vote."""
+
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+
+from labelmill.arrays import Floats
+from labelmill.data.dataset import Labels
+from labelmill.data.target import Target
+from labelmill.methods.base import Labelling, Votes
+from labelmill.methods.binary_relevance import BinaryTables, says_yes
+from labelmill.methods.independent import Answers, Batch, IndependentTables
+from labelmill.methods.tables import Meaning, Table, Transformation
+
+
+@dataclass(frozen=True)
+class PairTables(Transformation):
+    """One table for each pair of labels, of the rows known to have one but not the other."""
+
+    slug = "RPC"
+
+    def tables(self, labels: Labels) -> list[Table]:
+        has, lacks = (np.ascontiguousarray(value == labels.values.T) for value in (1, 0))
+        names, tables = labels.names, []
+        for first, second in combinations(range(len(names)), 2):
+            rows = np.flatnonzero((has[first] & lacks[second]) | (lacks[first] & has[second]))
+            name = f"{names[first]} (1) or {names[second]} (0)"
+            classes = has[first, rows].astype(np.int32)
+            target = Target(name, ("0", "1"), classes, labels.weights[rows])
+            meaning = Meaning((first, second), ((second,), (first,)))
+            tables.append(Table(rows, target, meaning, class_last=True))
+        return tables
+
+
+def _tally(answers: Answers, batch: Batch, kind: Votes) -> tuple[Floats, Floats]:
+    """Return the labels' votes, and those that one-label models gave against their labels."""
+    n_rows, n_labels = batch.shape
+    # A pair splits its vote evenly until its model answers. One with no training row never does.
+    votes, against = np.full((n_labels, n_rows), (n_labels - 1) / 2), np.zeros(n_rows)
+    for meaning, prediction in answers:
+        vote = says_yes(prediction) if kind == "hard" else prediction.probabilities[:, 1].clip(0, 1)
+        if len(meaning.scope) == 2:
+            votes[meaning.scope[0]] += vote - 0.5
+            votes[meaning.scope[1]] -= vote - 0.5
+        else:
+            votes[meaning.scope[0]] += vote
+            against += 1 - vote
+    # Soft votes can round to just below 0.
+    return np.maximum(votes.T, 0), against
+
+
+@dataclass(frozen=True)
+class PairwiseRanking(IndependentTables):
+    """One model for each pair of labels says which of the two a row has. It only ranks.
+
+    A label's score is its share of the votes that it could get. A pair with no training row gives
+    each of its labels half a vote; in Mulan it silences all later pairs.
+
+    Parameters
+    ----------
+    votes : {"hard", "soft"}
+        Whether a model casts one whole vote, or divides it by its probabilities.
+
+    References
+    ----------
+    Hüllermeier, Fürnkranz, Cheng and Brinker (2008). Label ranking by learning pairwise
+    preferences. Artificial Intelligence 172.
+    """
+
+    votes: Votes = "hard"
+
+    def transformations(self) -> tuple[Transformation, ...]:
+        return (PairTables(),)
+
+    def combine(self, answers: Answers, batch: Batch) -> Labelling:
+        votes, _ = _tally(answers, batch, self.votes)
+        return Labelling.top(np.minimum(votes / max(batch.shape[1] - 1, 1), 1), batch.cardinality)
+
+
+@dataclass(frozen=True)
+class CalibratedLabelRanking(IndependentTables):
+    """RPC with a virtual label that parts the relevant labels from the rest.
+
+    BR's models set each label against the virtual one. A label is predicted when it has at least
+    as many votes, and its score is its share of the votes that it could get.
+
+    Parameters
+    ----------
+    votes : {"hard", "soft"}
+        Whether a model casts one whole vote, or divides it by its probabilities.
+
+    References
+    ----------
+    Fürnkranz, Hüllermeier, Loza Mencía and Brinker (2008). Multilabel classification via
+    calibrated label ranking. Machine Learning.
+    """
+
+    votes: Votes = "hard"
+
+    def transformations(self) -> tuple[Transformation, ...]:
+        return (PairTables(), BinaryTables())
+
+    def combine(self, answers: Answers, batch: Batch) -> Labelling:
+        votes, virtual = _tally(answers, batch, self.votes)
+        return Labelling(votes >= virtual[:, None], np.minimum(votes / batch.shape[1], 1))

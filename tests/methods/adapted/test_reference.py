@@ -1,0 +1,57 @@
+"""ML-kNN equals Mulan's, and BP-MLL and AdaBoost.MH are as good as Mulan's."""
+
+import numpy as np
+import pytest
+
+from labelmill.data.splits import Given
+from labelmill.evaluation.scoring import Scoring
+from labelmill.evaluation.thresholds import Native
+from labelmill.methods.adapted.adaboost_mh import AdaBoostMH
+from labelmill.methods.adapted.bp_mll import BPMLL
+from labelmill.methods.adapted.ml_knn import MLkNN
+from tests import reference
+
+LOSSES = ("hamming_loss", "one_error", "ranking_loss")
+
+
+def each_run(method, options=""):
+    runs = reference.runs("mulan")
+    runs = [run for run in runs if run["method"] == method and options in run["method_options"]]
+    assert len(runs) == 2
+    return pytest.mark.parametrize("run", runs, ids=reference.run_id)
+
+
+def measure(public, run, method):
+    dataset = public.load(reference.DATASETS[run["dataset"]])
+    [(train, test)] = Given().folds(dataset.labels)
+    training = dataset.labels.take(train)
+    answer = method.fit(dataset.features.take(train), training).predict(dataset.features.take(test))
+    scoring = Scoring(Native(), "mulan", tuple(run["metrics"]))
+    measured = scoring.measure(scoring.outcome(answer, training, dataset.labels.take(test)))
+    return {name: one.value for name, one in measured.items()}
+
+
+def shortfalls(ours, run, allowed):
+    """Return the metrics that are worse than Mulan's by more than is allowed, and by how much."""
+    gaps = {
+        name: (ours[name] - theirs) * (1 if name in LOSSES else -1)
+        for name, theirs in run["metrics"].items()
+    }
+    return {name: gap for name, gap in gaps.items() if gap > allowed}
+
+
+@each_run("MLkNN")
+def test_ml_knn_equals_mulans(public, run):
+    assert measure(public, run, MLkNN()) == pytest.approx(run["metrics"], rel=0, abs=1e-9)
+
+
+@each_run("BPMLL", "mean")
+def test_bp_mll_is_as_good_as_mulans_over_three_seeds(public, run):
+    seeds = [measure(public, run, BPMLL(seed=seed)) for seed in (1, 2, 3)]
+    means = {name: np.mean([one[name] for one in seeds]) for name in run["metrics"]}
+    assert shortfalls(means, run, 0.02) == {}
+
+
+@each_run("AdaBoostMH")
+def test_adaboost_mh_is_as_good_as_mulans(public, run):
+    assert shortfalls(measure(public, run, AdaBoostMH()), run, 1e-9) == {}
