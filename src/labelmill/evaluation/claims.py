@@ -1,18 +1,21 @@
 """Claims that a study makes, checked against its numbers cell by cell."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product
 from typing import Literal, TypeAlias
 
 from labelmill.evaluation.metrics import METRICS
 from labelmill.evaluation.results import Cell, Results
+from labelmill.evaluation.standings import Contrast, Finding, contrasts, finding
 
-Verdict: TypeAlias = Literal["holds", "fails", "not tested"]
+Verdict: TypeAlias = Literal["holds", "fails", "within noise", "not tested"]
 
-# Equal values can differ in their last bits when their terms are summed in another order.
-_ROUNDING = 1e-12
+_VERDICTS: dict[str, dict[Finding, Verdict]] = {
+    "better": {"better": "holds", "worse": "fails", "equal": "fails"},
+    "same": {"better": "fails", "worse": "fails", "equal": "holds"},
+}
 
 
 @dataclass(frozen=True)
@@ -21,33 +24,39 @@ class Claim:
 
     Attributes
     ----------
-    axis : {"method", "learner"}
+    axis : {"method", "learner", "threshold"}
         What the subjects and rivals are. They are compared with all else equal.
-    datasets, metrics, alongside : tuple of str
-        Where the claim applies. `alongside` holds titles of the other axis.
+    scope : dict
+        Where the claim applies: titles for each of the other fields of a cell, and for `metric`.
     """
 
     text: str
     relation: Literal["better", "same"]
-    axis: Literal["method", "learner"]
+    axis: str
     subjects: tuple[str, ...]
     rivals: tuple[str, ...]
-    datasets: tuple[str, ...]
-    metrics: tuple[str, ...]
-    alongside: tuple[str, ...]
+    scope: dict[str, tuple[str, ...]]
 
 
 @dataclass(frozen=True)
 class Comparison:
-    """One instance of a claim. A value is NaN where the study has none."""
+    """One instance of a claim. A value is NaN where the study has none.
 
-    dataset: str
-    alongside: str
+    Attributes
+    ----------
+    by_value : Verdict
+        What the two values alone say.
+    verdict : Verdict
+        What the test says, corrected for all instances of the claim.
+    """
+
+    subject: Cell
+    rival: Cell
     metric: str
-    subject: str
-    rival: str
     subject_value: float
     rival_value: float
+    p_holm: float
+    by_value: Verdict
     verdict: Verdict
 
 
@@ -61,43 +70,54 @@ class CheckedClaim:
 
     @property
     def verdict(self) -> str:
-        if self.count("fails"):
-            return "fails in part" if self.count("holds") else "fails"
-        if self.count("holds"):
-            return "holds where tested" if self.count("not tested") else "holds"
-        return "not tested"
+        return _overall([comparison.verdict for comparison in self.comparisons])
+
+    @property
+    def by_value(self) -> str:
+        return _overall([comparison.by_value for comparison in self.comparisons])
 
 
 def check(claim: Claim, results: Results) -> CheckedClaim:
-    return CheckedClaim(claim, list(_comparisons(claim, results)))
+    pairs = list(dict.fromkeys(_pairs(claim, results)))
+    tested = zip(pairs, contrasts(results, pairs), strict=True)
+    return CheckedClaim(claim, [_compare(claim, results, *pair, test) for pair, test in tested])
 
 
-def _comparisons(claim: Claim, results: Results) -> Iterator[Comparison]:
-    for dataset, alongside, subject, rival, metric in product(
-        claim.datasets, claim.alongside, claim.subjects, claim.rivals, claim.metrics
-    ):
-        ours, theirs = (
-            _value(results, _cell(claim, dataset, title, alongside), metric)
-            for title in (subject, rival)
-        )
-        verdict = _verdict(claim, METRICS[metric].merit(ours - theirs))
-        yield Comparison(dataset, alongside, metric, subject, rival, ours, theirs, verdict)
+def _overall(verdicts: Sequence[Verdict]) -> str:
+    if "fails" in verdicts:
+        return "fails in part" if "holds" in verdicts else "fails"
+    if "within noise" in verdicts:
+        return "partly within noise" if "holds" in verdicts else "within noise"
+    if "holds" in verdicts:
+        return "holds where tested" if "not tested" in verdicts else "holds"
+    return "not tested"
 
 
-def _cell(claim: Claim, dataset: str, title: str, alongside: str) -> Cell:
-    if claim.axis == "method":
-        return Cell(dataset, title, alongside)
-    return Cell(dataset, alongside, title)
+def _pairs(claim: Claim, results: Results) -> Iterator[tuple[Cell, Cell, str]]:
+    learnerless = {cell.method for cell in results.cells if not cell.learner}
+    fields = [field for field in Cell._fields if field != claim.axis]
+    for titles in product(*(claim.scope[field] for field in fields)):
+        shared = dict(zip(fields, titles, strict=True))
+        for sides in product(claim.subjects, claim.rivals):
+            cells = (Cell(**shared, **{claim.axis: title}) for title in sides)
+            ours, theirs = (
+                cell._replace(learner="") if cell.method in learnerless else cell for cell in cells
+            )
+            if ours != theirs:
+                yield from ((ours, theirs, metric) for metric in claim.scope["metric"])
 
 
-def _value(results: Results, cell: Cell, metric: str) -> float:
-    if cell in results.folds and metric in results.metrics:
-        return results.mean(cell, metric)
-    return math.nan
+def _compare(
+    claim: Claim, results: Results, ours: Cell, theirs: Cell, metric: str, test: Contrast
+) -> Comparison:
+    lead = METRICS[metric].merit(test.difference.value)
+    at_face_value = finding(lead, p=math.nan if math.isnan(lead) else 0)
+    by_value, verdict = (_verdict(claim, found) for found in (at_face_value, test.finding))
+    values = results.mean(ours, metric), results.mean(theirs, metric)
+    return Comparison(ours, theirs, metric, *values, test.p_holm, by_value, verdict)
 
 
-def _verdict(claim: Claim, lead: float) -> Verdict:
-    if math.isnan(lead):
-        return "not tested"
-    holds = lead > _ROUNDING if claim.relation == "better" else abs(lead) <= _ROUNDING
-    return "holds" if holds else "fails"
+def _verdict(claim: Claim, found: Finding) -> Verdict:
+    if found == "within noise" or found == "not tested":
+        return found
+    return _VERDICTS[claim.relation][found]

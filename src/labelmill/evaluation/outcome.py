@@ -1,7 +1,9 @@
-"""What a metric is computed from, and what it returns."""
+"""What a metric is, what it is computed from, and what it returns."""
 
 import math
-from dataclasses import dataclass
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
@@ -11,6 +13,9 @@ from labelmill.arrays import MISSING, Bools, Floats, Ints
 
 #: Whose treatment of ties and empty sets to follow.
 Conventions: TypeAlias = Literal["textbook", "meka", "mulan"]
+#: Given how often each of some samples holds each row, of shape (n_samples, n_rows), returns a
+#: metric's value in each sample.
+Resampler: TypeAlias = Callable[[Floats], Floats]
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +50,40 @@ class Measured(NamedTuple):
     @classmethod
     def undefined(cls, reason: str) -> "Measured":
         return cls(math.nan, f"undefined: {reason}")
+
+
+@dataclass(frozen=True)
+class Metric(ABC):
+    """A measure of quality, from 0 to 1 unless it is `unbounded`."""
+
+    title: str
+    lower_is_better: bool = field(default=False, kw_only=True)
+    unbounded: bool = field(default=False, kw_only=True)
+
+    @property
+    def direction(self) -> str:
+        return "↓ lower is better" if self.lower_is_better else "↑ higher is better"
+
+    @property
+    def sign(self) -> int:
+        """The factor that makes a better value a larger one."""
+        return -1 if self.lower_is_better else 1
+
+    def merit(self, value: float) -> float:
+        return self.sign * value
+
+    def measure(self, outcome: Outcome) -> Measured:
+        if not len(outcome.truth):
+            return Measured.undefined("no test row has a known label")
+        return self.compute(outcome)
+
+    @abstractmethod
+    def compute(self, outcome: Outcome) -> Measured:
+        """Measure an outcome that has rows."""
+
+    @abstractmethod
+    def resampler(self, outcome: Outcome) -> Resampler:
+        """Prepare to measure many samples of the outcome's rows."""
 
 
 def note_on(cases: ArrayLike, unit: str, what: str) -> str:

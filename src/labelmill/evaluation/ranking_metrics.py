@@ -1,16 +1,38 @@
-"""Metrics of the order in which scores put the labels.
+"""Metrics of the order in which scores put each row's labels.
 
 Tied scores all take the worst of their ranks, as in scikit-learn. Mulan instead ranks the later
 label higher, and MEKA's ranking loss leaves ties to an unstable sort.
 """
 
+from collections.abc import Callable
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from labelmill.arrays import Bools, Floats, Ints
-from labelmill.evaluation.outcome import Measured, Outcome, note_on
+from labelmill.evaluation.outcome import Measured, Metric, Outcome, Resampler, note_on
 from labelmill.java.quicksort import sort_order
+
+#: Each row's value, NaN where the row is left out, and a note on the special cases.
+ByRow = tuple[Floats, str]
+
+
+@dataclass(frozen=True)
+class RankingMetric(Metric):
+    """The mean over rows of a function of their rankings."""
+
+    by_row: Callable[[Outcome], ByRow]
+
+    def compute(self, outcome: Outcome) -> Measured:
+        values, note = self.by_row(outcome)
+        if np.isnan(values).all():
+            return Measured.undefined("no test row has a label")
+        return Measured(float(np.nanmean(values)), note)
+
+    def resampler(self, outcome: Outcome) -> Resampler:
+        values, _ = self.by_row(outcome)
+        return lambda weights: weights @ np.nan_to_num(values) / (weights @ ~np.isnan(values))
 
 
 class _Ranking(NamedTuple):
@@ -25,82 +47,44 @@ class _Ranking(NamedTuple):
     hits: Ints
 
 
-def one_error(outcome: Outcome) -> Measured:
-    """Return the share of rows whose top label is known to be irrelevant. The first wins a tie."""
+def one_error(outcome: Outcome) -> ByRow:
+    """Return whether the top label is known to be irrelevant. The first wins a tie."""
     top = _comparable_scores(outcome).argmax(axis=1)
     rows = np.arange(len(top))
     wrong = outcome.known[rows, top] & ~outcome.truth[rows, top]
     empty = ~outcome.truth.any(axis=1)
-    return Measured(float(wrong.mean()), note_on(empty, "rows", "have no label, counted as errors"))
+    return wrong.astype(float), note_on(empty, "rows", "have no label, counted as errors")
 
 
-def coverage(outcome: Outcome) -> Measured:
-    """Return the mean number of steps from the top label down to the last relevant one."""
+def coverage(outcome: Outcome) -> ByRow:
+    """Return the number of steps from the top label down to the last relevant one."""
     relevant, rank, _ = _by_row(outcome, _comparable_scores(outcome))
     steps = np.where(relevant, rank - 1, 0).max(axis=1)
     note = note_on(~relevant.any(axis=1), "rows", "have no label, counted as 0")
-    return Measured(float(steps.mean()), note)
+    return steps.astype(float), note
 
 
-def ranking_loss(outcome: Outcome) -> Measured:
-    """Return the mean share of (relevant, irrelevant) pairs that are in the wrong order."""
+def ranking_loss(outcome: Outcome) -> ByRow:
+    """Return the share of (relevant, irrelevant) pairs that are in the wrong order."""
     by_meka = outcome.conventions == "meka"
     scores = _places_in_meka(outcome) if by_meka else _comparable_scores(outcome)
     relevant, rank, hits = _by_row(outcome, scores)
     pairs = relevant.sum(axis=1) * (outcome.known & ~outcome.truth).sum(axis=1)
     wrong = np.where(relevant, rank - hits, 0).sum(axis=1)
     note = note_on(pairs == 0, "rows", "have no label or all of them, counted as 0")
-    return Measured(float((wrong / np.maximum(pairs, 1)).mean()), note)
+    return wrong / np.maximum(pairs, 1), note
 
 
-def average_precision(outcome: Outcome) -> Measured:
-    """Return the mean over rows of the precision at each relevant label."""
-    ranking = _by_row(outcome, _comparable_scores(outcome))
-    values, empty = _average_precisions(ranking), ~ranking.relevant.any(axis=1)
-    if outcome.conventions != "mulan":
-        note = note_on(empty, "rows", "have no label, counted as 1")
-        return Measured(float(np.where(empty, 1, values).mean()), note)
-    if empty.all():
-        return Measured.undefined("no test row has a label")
-    return Measured(float(values[~empty].mean()), note_on(empty, "rows", "have no label, left out"))
-
-
-def auprc_micro(outcome: Outcome) -> Measured:
-    """Return the average precision of all cells pooled."""
-    if not outcome.truth.any():
-        return Measured.undefined("no test row has a label")
-    pooled = _ranking(outcome.truth[outcome.known][None], outcome.scores[outcome.known][None])
-    return Measured(float(_average_precisions(pooled)[0]))
-
-
-def auc_micro(outcome: Outcome) -> Measured:
-    """Return the area under the ROC curve of all cells pooled."""
-    area = _roc_area(outcome.truth[outcome.known], outcome.scores[outcome.known])
-    return Measured.undefined("all test labels are alike") if np.isnan(area) else Measured(area)
-
-
-def auc_macro(outcome: Outcome) -> Measured:
-    """Return the mean area under the ROC curve of the labels that have one."""
-    labels = zip(outcome.truth.T, outcome.scores.T, outcome.known.T, strict=True)
-    areas = np.array([_roc_area(truth[known], scores[known]) for truth, scores, known in labels])
-    if (void := np.isnan(areas)).all():
-        return Measured.undefined("every label is constant in the test rows")
-    note = note_on(void, "labels", "are constant in the test rows, left out")
-    return Measured(float(areas[~void].mean()), note)
-
-
-def _roc_area(truth: Bools, scores: Floats) -> float:
-    """Return the chance that a relevant cell outscores an irrelevant one, a tie counting half."""
-    positives, negatives = scores[truth], np.sort(scores[~truth])
-    if not positives.size or not negatives.size:
-        return np.nan
-    below, up_to = (negatives.searchsorted(positives, side).sum() for side in ("left", "right"))
-    return float((below + up_to) / (2 * positives.size * negatives.size))
-
-
-def _average_precisions(ranking: _Ranking) -> Floats:
-    precisions = np.where(ranking.relevant, ranking.hits / ranking.rank, 0)
-    return precisions.sum(axis=1) / np.maximum(ranking.relevant.sum(axis=1), 1)
+def average_precision(outcome: Outcome) -> ByRow:
+    """Return the mean of the precision at each relevant label."""
+    relevant, rank, hits = _by_row(outcome, _comparable_scores(outcome))
+    n_relevant = relevant.sum(axis=1)
+    values = np.where(relevant, hits / rank, 0).sum(axis=1) / np.maximum(n_relevant, 1)
+    stand_in, counted = (
+        (np.nan, "left out") if outcome.conventions == "mulan" else (1, "counted as 1")
+    )
+    empty = n_relevant == 0
+    return np.where(empty, stand_in, values), note_on(empty, "rows", f"have no label, {counted}")
 
 
 def _comparable_scores(outcome: Outcome) -> Floats:
@@ -118,10 +102,7 @@ def _places_in_meka(outcome: Outcome) -> Floats:
 
 def _by_row(outcome: Outcome, scores: Floats) -> _Ranking:
     # At the very bottom, an unknown label changes no rank that counts.
-    return _ranking(outcome.truth, np.where(outcome.known, scores, -np.inf))
-
-
-def _ranking(truth: Bools, scores: Floats) -> _Ranking:
+    truth, scores = outcome.truth, np.where(outcome.known, scores, -np.inf)
     order = np.argsort(-scores, axis=1)
     relevant, scores = np.take_along_axis(truth, order, 1), np.take_along_axis(scores, order, 1)
     width = scores.shape[1]

@@ -1,63 +1,80 @@
-"""A study's numbers, as the report and the claims see them."""
+"""A study's numbers, as the statistics, the claims and the report see them."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
-from statistics import fmean, stdev
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
-from labelmill.evaluation.outcome import Measured
+from labelmill.evaluation.cell_scores import CellScores
+from labelmill.evaluation.metrics import METRICS
+
+
+class System(NamedTuple):
+    """The titles of what is compared. A method that needs no learner has an empty `learner`."""
+
+    method: str
+    learner: str
+    threshold: str
 
 
 class Cell(NamedTuple):
-    """The titles of one combination. A method that needs no learner has an empty `learner`."""
+    """A system on a data set."""
 
     dataset: str
     method: str
     learner: str
+    threshold: str
+
+    @property
+    def system(self) -> System:
+        return System(self.method, self.learner, self.threshold)
 
 
 @dataclass(frozen=True)
 class Results:
-    """Every cell's values, in the study's order.
-
-    Attributes
-    ----------
-    folds : dict
-        For each cell, one mapping of metric to value for each fold.
-    """
+    """Every cell, in the study's order, with its `scores` or the cause of its failure."""
 
     metrics: tuple[str, ...]
-    folds: Mapping[Cell, list[dict[str, Measured]]]
+    cells: tuple[Cell, ...]
+    scores: Mapping[Cell, CellScores]
+    failures: Mapping[Cell, str] = field(default_factory=dict)
 
-    @property
+    @cached_property
     def datasets(self) -> list[str]:
-        return _distinct(cell.dataset for cell in self.folds)
+        return _distinct(cell.dataset for cell in self.cells)
 
-    @property
-    def methods(self) -> list[str]:
-        return _distinct(cell.method for cell in self.folds)
-
-    @property
+    @cached_property
     def learners(self) -> list[str]:
-        return _distinct(cell.learner for cell in self.folds)
+        return _distinct(cell.learner for cell in self.cells)
 
-    def cells_of(self, dataset: str) -> list[Cell]:
-        return [cell for cell in self.folds if cell.dataset == dataset]
+    @cached_property
+    def thresholds(self) -> list[str]:
+        return _distinct(cell.threshold for cell in self.cells)
 
-    def values(self, cell: Cell, metric: str) -> list[float]:
-        """Return the values of the folds in which the metric is defined."""
-        values = (fold[metric].value for fold in self.folds[cell])
-        return [value for value in values if not math.isnan(value)]
+    @cached_property
+    def by_dataset(self) -> dict[str, list[Cell]]:
+        cells = defaultdict(list)
+        for cell in self.cells:
+            cells[cell.dataset].append(cell)
+        return dict(cells)
+
+    def title(self, system: System | Cell) -> str:
+        """Name a system in a sentence. The threshold is named only if the study has several."""
+        name = " + ".join(filter(None, [system.method, system.learner]))
+        return f"{name} [{system.threshold}]" if len(self.thresholds) > 1 else name
 
     def mean(self, cell: Cell, metric: str) -> float:
-        values = self.values(cell, metric)
-        return fmean(values) if values else math.nan
+        """Return the mean over folds; NaN where the study has no such value."""
+        known = cell in self.scores and metric in self.metrics
+        return self.scores[cell].mean(metric) if known else math.nan
 
-    def deviation(self, cell: Cell, metric: str) -> float:
-        """Return the sample standard deviation over folds; NaN for a single split."""
-        values = self.values(cell, metric)
-        return stdev(values) if len(values) > 1 else math.nan
+    def ranked(self, dataset: str, metric: str) -> list[Cell]:
+        """Return the cells that have a value, the best first; equal ones in the study's order."""
+        values = {cell: self.mean(cell, metric) for cell in self.by_dataset[dataset]}
+        defined = [cell for cell, value in values.items() if not math.isnan(value)]
+        return sorted(defined, key=lambda cell: -METRICS[metric].merit(values[cell]))
 
 
 def _distinct(titles: Iterable[str]) -> list[str]:

@@ -1,12 +1,30 @@
-"""Score a method's answer for one fold."""
+"""Turn a cell's answers into its numbers: choose among tuned values, cut, and measure."""
 
-from dataclasses import dataclass
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import NamedTuple
 
+import numpy as np
+
+from labelmill.arrays import MISSING
 from labelmill.data.dataset import Labels
+from labelmill.data.splits import Fold
+from labelmill.evaluation.bootstrap import resampled
+from labelmill.evaluation.cell_scores import CellScores, Decision, LabelScores, Sampling
 from labelmill.evaluation.metrics import METRICS
 from labelmill.evaluation.outcome import Conventions, Measured, Outcome
-from labelmill.evaluation.thresholds import Threshold
+from labelmill.evaluation.runs import Run
+from labelmill.evaluation.thresholds import Evidence, Rule, Threshold
 from labelmill.methods.base import Labelling
+
+
+class Candidate(NamedTuple):
+    """One setting's run in each fold, and in each inner fold if anything is tuned."""
+
+    outer: Iterator[Run[Labelling]]
+    inner: Iterator[Run[Labelling]]
 
 
 @dataclass(frozen=True)
@@ -17,18 +35,104 @@ class Scoring:
     ----------
     sets_as_scores : bool
         Whether the method's 0/1 label sets take the place of its scores, as MEKA has it for some.
+    choose_by : str or None
+        The metric by which to choose among several candidates.
     """
 
     threshold: Threshold
     conventions: Conventions
     metrics: tuple[str, ...]
     sets_as_scores: bool = False
+    choose_by: str | None = None
 
-    def outcome(self, answer: Labelling, training: Labels, test: Labels) -> Outcome:
-        if self.sets_as_scores:
-            answer = Labelling(answer.sets, answer.sets.astype(float))
-        sets = self.threshold.sets(answer, training)
-        return Outcome.of(test.values, sets, answer.scores, self.conventions)
+    def score(
+        self,
+        labels: Labels,
+        folds: Sequence[Fold],
+        candidates: Sequence[Candidate],
+        inner_folds: Sequence[Fold] = (),
+    ) -> CellScores:
+        """Score all folds. Each has an equal run of the `inner_folds`."""
+        each, waiting = len(inner_folds) // len(folds), iter(inner_folds)
+        decided = [
+            self._decide(labels, fold, candidates, list(islice(waiting, each))) for fold in folds
+        ]
+        answers, decisions = zip(*decided, strict=True)
+        tests = [labels.take(fold.test) for fold in folds]
+        whole = labels.take(np.concatenate([fold.test for fold in folds]))
+        pooled = self._outcome(_stacked(answers), whole)
+        by_fold = [self.measure(self._outcome(*pair)) for pair in zip(answers, tests, strict=True)]
+        return CellScores(
+            by_fold,
+            by_fold[0] if len(folds) == 1 else self.measure(pooled),
+            self._sampling(folds, by_fold, pooled, whole),
+            decisions,
+            LabelScores.of(pooled, labels.names),
+            sum(int((~answer.sets.any(axis=1)).sum()) for answer in answers) / len(whole),
+        )
 
     def measure(self, outcome: Outcome) -> dict[str, Measured]:
         return {name: METRICS[name].measure(outcome) for name in self.metrics}
+
+    def _decide(
+        self, labels: Labels, fold: Fold, candidates: Sequence[Candidate], inner: list[Fold]
+    ) -> tuple[Labelling, Decision]:
+        """Make a fold's final label sets. Of the labels, only the training rows' are read."""
+        runs = [next(candidate.outer) for candidate in candidates]
+        trials = [list(islice(candidate.inner, len(inner))) for candidate in candidates]
+        training, choice, out_of_fold = labels.take(fold.train), 0, None
+        if inner:
+            training = labels.take(np.concatenate([part.test for part in inner]))
+            held_out = [_stacked(self._as_scored(run.product) for run in own) for own in trials]
+            choice = self._choose(held_out, training)
+            out_of_fold = held_out[choice].scores
+        run, answer = runs[choice], self._as_scored(runs[choice].product)
+        rule = self.threshold.rule(Evidence(training, answer.scores, out_of_fold, self.conventions))
+        tuning = sum(trial.fit_seconds + trial.predict_seconds for own in trials for trial in own)
+        decision = Decision(
+            choice, rule, run.notices, run.fit_seconds + tuning, run.predict_seconds
+        )
+        return _applied(rule, answer), decision
+
+    def _choose(self, held_out: Sequence[Labelling], training: Labels) -> int:
+        """Return the candidate that does best on the training rows; the first on a tie."""
+        if self.choose_by is None:
+            return 0
+        metric, merits = METRICS[self.choose_by], []
+        for answer in held_out:
+            evidence = Evidence(training, answer.scores, answer.scores, self.conventions)
+            outcome = self._outcome(_applied(self.threshold.rule(evidence), answer), training)
+            value = metric.measure(outcome).value
+            merits.append(-math.inf if math.isnan(value) else metric.merit(value))
+        return int(np.argmax(merits))
+
+    def _as_scored(self, answer: Labelling) -> Labelling:
+        return replace(answer, scores=answer.sets.astype(float)) if self.sets_as_scores else answer
+
+    def _outcome(self, answer: Labelling, truth: Labels) -> Outcome:
+        return Outcome.of(truth.values, answer.sets, answer.scores, self.conventions)
+
+    def _sampling(
+        self,
+        folds: Sequence[Fold],
+        by_fold: Sequence[dict[str, Measured]],
+        pooled: Outcome,
+        test: Labels,
+    ) -> Sampling:
+        if len(folds) > 1:
+            values = {name: np.array([one[name].value for one in by_fold]) for name in self.metrics}
+            ratio = len(test) / sum(len(fold.train) for fold in folds)
+            return Sampling("folds", len(folds), values, ratio)
+        groups = np.arange(len(test)) if test.groups is None else test.groups
+        kinds, units = np.unique(groups[(test.values != MISSING).any(axis=1)], return_inverse=True)
+        values = resampled(pooled, self.metrics, units) if len(units) else {}
+        return Sampling("test rows" if test.groups is None else "test groups", len(kinds), values)
+
+
+def _applied(rule: Rule, answer: Labelling) -> Labelling:
+    return Labelling(rule.sets(answer), answer.scores)
+
+
+def _stacked(answers: Iterable[Labelling]) -> Labelling:
+    sets, scores = zip(*((answer.sets, answer.scores) for answer in answers), strict=True)
+    return Labelling(np.concatenate(sets), np.concatenate(scores))

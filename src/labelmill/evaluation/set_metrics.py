@@ -1,54 +1,112 @@
-"""Metrics of predicted label sets."""
+"""Metrics of predicted label sets. Each is the mean of a function of counts."""
 
-from typing import Literal, TypeAlias
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
-from labelmill.evaluation.outcome import Measured, Outcome, note_on
+from labelmill.arrays import Bools, Floats
+from labelmill.evaluation.outcome import Conventions, Measured, Metric, Outcome, Resampler, note_on
 
-Ratio: TypeAlias = Literal["precision", "recall", "f1"]
-Average: TypeAlias = Literal["example", "micro", "macro"]
-
-
-def accuracy(outcome: Outcome) -> Measured:
-    """Return the mean Jaccard index of a row's two sets. Two empty sets score 1."""
-    both = (outcome.truth & outcome.sets).sum(axis=1)
-    either = (outcome.truth | outcome.sets).sum(axis=1)
-    return Measured(float(np.where(either > 0, both / np.maximum(either, 1), 1).mean()))
+#: What is counted by itself: each row, each label, or all cells together.
+Average: TypeAlias = Literal["example", "macro", "micro"]
 
 
-def hamming_loss(outcome: Outcome) -> Measured:
-    """Return the mean share of a row's known labels that are wrong."""
-    wrong = (outcome.truth != outcome.sets).sum(axis=1)
-    return Measured(float((wrong / outcome.known.sum(axis=1)).mean()))
+class Counts(NamedTuple):
+    """Numbers of cells: true and predicted, true, predicted, and with a known truth."""
+
+    hits: Floats
+    true: Floats
+    predicted: Floats
+    known: Floats
 
 
-def exact_match(outcome: Outcome) -> Measured:
-    """Return the share of rows with every known label right."""
-    return Measured(float((outcome.truth == outcome.sets).all(axis=1).mean()))
+#: A numerator and a denominator.
+Ratio: TypeAlias = Callable[[Counts], tuple[Floats, Floats]]
 
 
-def retrieval(outcome: Outcome, ratio: Ratio, average: Average) -> Measured:
-    """Return precision, recall or F1: by row, by label, or over all cells pooled.
+def jaccard(counts: Counts) -> tuple[Floats, Floats]:
+    either = counts.true + counts.predicted - counts.hits
+    # Two empty sets score 1.
+    return counts.hits + (either == 0), either + (either == 0)
+
+
+def hamming(counts: Counts) -> tuple[Floats, Floats]:
+    return counts.true + counts.predicted - 2 * counts.hits, counts.known
+
+
+def exact(counts: Counts) -> tuple[Floats, Floats]:
+    right = counts.true + counts.predicted == 2 * counts.hits
+    return right.astype(float), np.ones(right.shape)
+
+
+def precision(counts: Counts) -> tuple[Floats, Floats]:
+    return counts.hits, counts.predicted
+
+
+def recall(counts: Counts) -> tuple[Floats, Floats]:
+    return counts.hits, counts.true
+
+
+def f1(counts: Counts) -> tuple[Floats, Floats]:
+    return 2 * counts.hits, counts.true + counts.predicted
+
+
+@dataclass(frozen=True)
+class SetMetric(Metric):
+    """The mean of a ratio over units: rows, labels, or the one pool of all cells.
 
     0/0 counts as 0, as in scikit-learn and MEKA, and the note says how often. Mulan counts it as
     1 where nothing is either true or predicted.
     """
-    truth, sets = outcome.truth, outcome.sets
-    if average == "macro":
+
+    ratio: Ratio
+    average: Average = "example"
+
+    def values(self, counts: Counts, conventions: Conventions) -> Floats:
+        """Return the value of each unit."""
+        above, below = self.ratio(counts)
+        void_value = (counts.true + counts.predicted == 0) if conventions == "mulan" else 0
+        return np.where(below == 0, void_value, above / np.where(below == 0, 1, below))
+
+    def by_unit(self, cells: Floats | Bools, outcome: Outcome) -> Floats | Bools:
+        """Rearrange an array of shape (n_rows, n_labels) so that each line is a unit."""
+        if self.average == "macro":
+            return cells.T[outcome.known.any(axis=0)]
+        return cells.reshape(1, -1) if self.average == "micro" else cells
+
+    def counts(self, outcome: Outcome) -> Counts:
+        sums = (self.by_unit(cells, outcome).sum(axis=1) for cells in _marks(outcome))
+        return Counts(*(np.asarray(one, dtype=float) for one in sums))
+
+    def compute(self, outcome: Outcome) -> Measured:
+        counts = self.counts(outcome)
+        value = float(self.values(counts, outcome.conventions).mean())
+        void = self.ratio(counts)[1] == 0
+        counted = "counted as 0"
+        if outcome.conventions == "mulan":
+            counted = "counted as 1 if both sets are empty, else as 0"
+        if self.average == "micro":
+            return Measured(value, f"0/0, {counted}" if void[0] else "")
+        unit = "rows" if self.average == "example" else "labels"
+        return Measured(value, note_on(void, unit, f"give 0/0, {counted}"))
+
+    def resampler(self, outcome: Outcome) -> Resampler:
+        if self.average == "example":
+            values = self.values(self.counts(outcome), outcome.conventions)
+            return lambda weights: weights @ values / weights.sum(axis=1)
         scored = outcome.known.any(axis=0)
-        truth, sets = truth.T[scored], sets.T[scored]
-    elif average == "micro":
-        truth, sets = truth.reshape(1, -1), sets.reshape(1, -1)
-    hits, true, predicted = (truth & sets).sum(axis=1), truth.sum(axis=1), sets.sum(axis=1)
-    divisor = {"precision": predicted, "recall": true, "f1": (true + predicted) / 2}[ratio]
-    void = divisor == 0
-    values = hits / np.where(void, 1, divisor)
-    counted = "counted as 0"
-    if outcome.conventions == "mulan":
-        values[true + predicted == 0] = 1
-        counted = "counted as 1 if both sets are empty, else as 0"
-    if average == "micro":
-        return Measured(float(values[0]), f"0/0, {counted}" if void[0] else "")
-    unit = "rows" if average == "example" else "labels"
-    return Measured(float(values.mean()), note_on(void, unit, f"give 0/0, {counted}"))
+        tallies = [
+            (cells[:, scored] if self.average == "macro" else cells.sum(axis=1, keepdims=True))
+            * 1.0
+            for cells in _marks(outcome)
+        ]
+        return lambda weights: self.values(
+            Counts(*(weights @ tally for tally in tallies)), outcome.conventions
+        ).mean(axis=1)
+
+
+def _marks(outcome: Outcome) -> tuple[Bools, ...]:
+    """Return which cells each of the `Counts` counts."""
+    return outcome.truth & outcome.sets, outcome.truth, outcome.sets, outcome.known

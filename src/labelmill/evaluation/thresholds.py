@@ -2,68 +2,230 @@
 
 import math
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from typing import Annotated, ClassVar
 
 import numpy as np
+from annotated_types import Ge
 
-from labelmill.arrays import Bools, Floats
+from labelmill.arrays import MISSING, Bools, Floats
 from labelmill.data.dataset import Labels
-from labelmill.methods.base import Labelling
+from labelmill.errors import InputError, unknown
+from labelmill.evaluation.metrics import SET_METRICS
+from labelmill.evaluation.outcome import Conventions, Outcome
+from labelmill.evaluation.tuned_cuts import best_common_cut, best_cuts_by_label
+from labelmill.methods.base import Labelling, top_labels, usual_count
 from labelmill.registry import Registry
 
 THRESHOLDS = Registry(
     "threshold",
     {
         "native": "labelmill.evaluation.thresholds:Native",
-        "pcut1": "labelmill.evaluation.thresholds:PCut1",
+        "at-least-one": "labelmill.evaluation.thresholds:AtLeastOne",
         "fixed": "labelmill.evaluation.thresholds:Fixed",
+        "top-k": "labelmill.evaluation.thresholds:TopK",
+        "tuned": "labelmill.evaluation.thresholds:Tuned",
+        "pcut1": "labelmill.evaluation.thresholds:PCut1",
+        "pcutl": "labelmill.evaluation.thresholds:PCutL",
     },
+    aliases={"at_least_one": "at-least-one", "top_k": "top-k", "topk": "top-k"},
 )
 
 # MEKA's floor, which keeps a score of 0 from ever being predicted.
 _LOWEST_CUT = 0.00001
 
 
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """All that a threshold may look at. The test rows' labels are not among it.
+
+    Attributes
+    ----------
+    scores : array of shape (n_test_rows, n_labels)
+    out_of_fold : array of shape (n_training_rows, n_labels), or None
+        Each training row's scores from a model that was not trained on it.
+    """
+
+    training: Labels
+    scores: Floats
+    out_of_fold: Floats | None = None
+    conventions: Conventions = "textbook"
+
+
+@dataclass(frozen=True)
+class Rule:
+    """A threshold once it is fixed: it decides each row by itself.
+
+    Attributes
+    ----------
+    cuts : tuple of float
+        The least score that is predicted: one for all labels, or one for each.
+    top : int
+        Otherwise, how many of the top labels are. With neither, the method's own set stands.
+    at_least_one : bool
+        Whether a row left with no label gets its top label.
+    """
+
+    cuts: tuple[float, ...] = ()
+    top: int = 0
+    at_least_one: bool = False
+
+    def sets(self, answer: Labelling) -> Bools:
+        """Return the predicted labels, of shape (n_rows, n_labels)."""
+        if self.top:
+            return top_labels(answer.scores, self.top)
+        sets = answer.scores >= np.array(self.cuts) if self.cuts else answer.sets.copy()
+        if self.at_least_one:
+            empty = ~sets.any(axis=1)
+            sets[empty] = top_labels(answer.scores[empty], 1)
+        return sets
+
+
 class Threshold(ABC):
-    """A decision rule. Subclasses are frozen dataclasses of their options."""
+    """A way to find a rule. Subclasses are frozen dataclasses of their options."""
+
+    #: Whether one test row's label set depends on the scores of the others.
+    uses_test_scores: ClassVar[bool] = False
 
     @abstractmethod
-    def sets(self, answer: Labelling, training: Labels) -> Bools:
-        """Return the predicted labels, of shape (n_rows, n_labels)."""
+    def rule(self, evidence: Evidence) -> Rule:
+        """Fix the rule for one fold."""
 
 
 @dataclass(frozen=True)
 class Native(Threshold):
     """The method's own label sets."""
 
-    def sets(self, answer: Labelling, training: Labels) -> Bools:
-        return answer.sets
+    def rule(self, evidence: Evidence) -> Rule:
+        return Rule()
 
 
 @dataclass(frozen=True)
-class Fixed(Threshold):
-    """Every label whose score is at least a given number.
+class AtLeastOne(Threshold):
+    """The method's own label sets, and the top label where that set is empty."""
+
+    def rule(self, evidence: Evidence) -> Rule:
+        return Rule(at_least_one=True)
+
+
+@dataclass(frozen=True)
+class TopK(Threshold):
+    """Each row's labels with the highest scores. The first label wins a tie.
+
+    Parameters
+    ----------
+    k : int or None
+        How many. By default, as many as a training row has on average.
+    """
+
+    k: Annotated[int, Ge(1)] | None = None
+
+    def rule(self, evidence: Evidence) -> Rule:
+        return Rule(top=self.k or usual_count(evidence.training.cardinality))
+
+
+@dataclass(frozen=True)
+class _Cutting(Threshold):
+    at_least_one: bool = field(default=False, kw_only=True)
+
+    def rule(self, evidence: Evidence) -> Rule:
+        return Rule(tuple(self.cuts(evidence)), at_least_one=self.at_least_one)
+
+    @abstractmethod
+    def cuts(self, evidence: Evidence) -> list[float]:
+        """Return one cut, or one for each label."""
+
+
+@dataclass(frozen=True)
+class Fixed(_Cutting):
+    """Every label whose score is at least a given number. A bare number means this.
 
     Parameters
     ----------
     value : float
+    at_least_one : bool
+        Give a row that is left with no label its top label.
     """
 
     value: float = 0.5
 
-    def sets(self, answer: Labelling, training: Labels) -> Bools:
-        return answer.scores >= self.value
+    def cuts(self, evidence: Evidence) -> list[float]:
+        return [self.value]
 
 
 @dataclass(frozen=True)
-class PCut1(Threshold):
+class Tuned(_Cutting):
+    """The cut that makes a metric best on out-of-fold scores of the training rows.
+
+    Parameters
+    ----------
+    metric : str or None
+        A metric of label sets. By default, the study's first.
+    per_label : bool
+        Give each label that has at least 5 training rows a cut of its own.
+    at_least_one : bool
+        Give a row that is left with no label its top label.
+    """
+
+    metric: str | None = None
+    per_label: bool = False
+
+    def __post_init__(self) -> None:
+        if self.metric is not None:
+            if self.metric.lower() not in SET_METRICS:
+                raise InputError(unknown("metric of label sets", self.metric, SET_METRICS))
+            object.__setattr__(self, "metric", self.metric.lower())
+
+    def cuts(self, evidence: Evidence) -> list[float]:
+        if (scores := evidence.out_of_fold) is None:
+            raise ValueError("a tuned threshold needs out-of-fold scores")
+        sets = np.zeros(scores.shape, dtype=bool)
+        outcome = Outcome.of(evidence.training.values, sets, scores, evidence.conventions)
+        if self.at_least_one:
+            forced = np.where(top_labels(outcome.scores, 1), np.inf, outcome.scores)
+            outcome = replace(outcome, scores=forced)
+        metric = SET_METRICS[self.metric or "accuracy"]
+        if self.per_label:
+            return best_cuts_by_label(outcome, metric).tolist()
+        return [best_common_cut(outcome, metric)]
+
+
+@dataclass(frozen=True)
+class PCut1(_Cutting):
     """MEKA's default: the one cut that gives test rows as many labels as training rows have.
 
     It looks at the scores of all test rows, though never at their labels.
+
+    Parameters
+    ----------
+    at_least_one : bool
+        Give a row that is left with no label its top label.
     """
 
-    def sets(self, answer: Labelling, training: Labels) -> Bools:
-        return answer.scores >= proportional_cut(answer.scores, training.cardinality)
+    uses_test_scores = True
+
+    def cuts(self, evidence: Evidence) -> list[float]:
+        return [proportional_cut(evidence.scores, evidence.training.cardinality)]
+
+
+@dataclass(frozen=True)
+class PCutL(_Cutting):
+    """MEKA's cut for each label that makes it as frequent in test rows as in training rows.
+
+    It looks at the scores of all test rows, though never at their labels.
+
+    Parameters
+    ----------
+    at_least_one : bool
+        Give a row that is left with no label its top label.
+    """
+
+    uses_test_scores = True
+
+    def cuts(self, evidence: Evidence) -> list[float]:
+        known = (evidence.training.values != MISSING).sum(axis=0)
+        frequencies = evidence.training.relevant.sum(axis=0) / np.maximum(known, 1)
+        return list(map(_cut_of_label, evidence.scores.T, frequencies))
 
 
 def proportional_cut(scores: Floats, cardinality: float) -> float:
@@ -72,8 +234,19 @@ def proportional_cut(scores: Floats, cardinality: float) -> float:
     MEKA's two slips are kept, since published numbers contain them: the cut lies one place too
     high, and its upper neighbour is never taken from among the lowest n_rows - 1 scores.
     """
-    ascending = np.sort(scores, axis=None)
     wanted = math.floor(cardinality * len(scores) + 0.5)
-    lower = max(ascending.size - max(wanted, 2), 0)
-    upper = min(max(lower + 1, len(scores) - 1), ascending.size - 1)
-    return max(float(ascending[lower] + ascending[upper]) / 2, _LOWEST_CUT)
+    return max(_between(np.sort(scores, axis=None), wanted, len(scores) - 1), _LOWEST_CUT)
+
+
+def _cut_of_label(scores: Floats, frequency: float) -> float:
+    if not (wanted := math.floor(frequency * len(scores) + 0.5)):
+        return 1.0
+    cut = _between(np.sort(scores), wanted)
+    return cut if wanted == 1 else max(cut, _LOWEST_CUT)
+
+
+def _between(ascending: Floats, wanted: int, lowest_upper: int = 0) -> float:
+    """Return the mean of the `wanted`-th highest score and the next higher one."""
+    lower = max(len(ascending) - max(wanted, 2), 0)
+    upper = min(max(lower + 1, lowest_upper), len(ascending) - 1)
+    return float(ascending[lower] + ascending[upper]) / 2

@@ -1,0 +1,31 @@
+"""Resample the test rows of a single split, in the same way for every cell."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from labelmill.arrays import Floats, Ints
+from labelmill.evaluation.metrics import METRICS
+from labelmill.evaluation.outcome import Outcome
+
+#: Enough to know a standard error to about 2%.
+N_SAMPLES = 1000
+# Any constant will do: what matters is that all cells draw the same samples.
+_SEED = 0
+_CELLS_AT_ONCE = 2_000_000
+
+
+def resampled(outcome: Outcome, metrics: Iterable[str], units: Ints) -> dict[str, Floats]:
+    """Return each metric's value in each sample. Rows of one unit, from 0, are drawn together."""
+    resamplers = {name: METRICS[name].resampler(outcome) for name in metrics}
+    values = {name: np.zeros(N_SAMPLES) for name in resamplers}
+    random, n_units = np.random.default_rng(_SEED), int(units.max()) + 1
+    size = max(1, _CELLS_AT_ONCE // (len(units) + 3 * int(outcome.truth.sum())))
+    for start in range(0, N_SAMPLES, size):
+        batch = range(start, min(start + size, N_SAMPLES))
+        drawn = (random.integers(n_units, size=n_units) for _ in batch)
+        weights = np.array([np.bincount(one, minlength=n_units)[units] for one in drawn], float)
+        with np.errstate(invalid="ignore"):
+            for name, resample in resamplers.items():
+                values[name][batch] = resample(weights)
+    return values

@@ -1,0 +1,118 @@
+"""All that scoring finds out about one cell."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from labelmill.arrays import Floats, Ints
+from labelmill.evaluation.curve_metrics import precision_recall_curve
+from labelmill.evaluation.outcome import Measured, Outcome
+from labelmill.evaluation.thresholds import Rule
+
+
+@dataclass(frozen=True, eq=False)
+class Sampling:
+    """How a cell's values vary. The draws of two cells of one data set are paired.
+
+    Attributes
+    ----------
+    unit, count
+        What varies, and how many of them there are.
+    draws : dict
+        For each metric, its value in each fold, or in each bootstrap sample of a single split.
+    test_to_train : float
+        For folds, the ratio of test rows to training rows.
+    """
+
+    unit: Literal["folds", "test rows", "test groups"]
+    count: int
+    draws: dict[str, Floats]
+    test_to_train: float = 0
+
+
+@dataclass(frozen=True)
+class Decision:
+    """What was chosen in one fold, and what it cost in CPU seconds. Fitting includes tuning."""
+
+    candidate: int
+    rule: Rule
+    notices: tuple[str, ...]
+    fit_seconds: float
+    predict_seconds: float
+
+
+@dataclass(frozen=True, eq=False)
+class LabelScores:
+    """Each label's counts and precision-recall curve, over the test rows of all folds."""
+
+    names: tuple[str, ...]
+    hits: Ints
+    true: Ints
+    predicted: Ints
+    curves: Floats
+    pooled_curve: Floats
+
+    @classmethod
+    def of(cls, outcome: Outcome, names: tuple[str, ...]) -> "LabelScores":
+        truth, known, scores = outcome.truth, outcome.known, outcome.scores
+        curves = [
+            precision_recall_curve(truth[rows, label], scores[rows, label])
+            for label, rows in enumerate(known.T)
+        ]
+        counts = (cells.sum(axis=0) for cells in (truth & outcome.sets, truth, outcome.sets))
+        hits, true, predicted = counts
+        pooled = precision_recall_curve(truth[known], scores[known])
+        return cls(names, hits, true, predicted, np.array(curves, dtype=np.float16), pooled)
+
+    def ratios(self, label: int) -> tuple[float, ...]:
+        """Return a label's precision, recall and F1; NaN for 0/0."""
+        true, predicted = int(self.true[label]), int(self.predicted[label])
+        wholes = (predicted, true, (true + predicted) / 2)
+        return tuple(int(self.hits[label]) / whole if whole else math.nan for whole in wholes)
+
+
+@dataclass(frozen=True, eq=False)
+class CellScores:
+    """A cell's numbers.
+
+    Attributes
+    ----------
+    folds : list of dict
+        Each fold's value of each metric.
+    pooled : dict
+        Each metric over the test rows of all folds together, as MEKA reports it.
+    unlabelled : float
+        The share of test rows that were given no label.
+    """
+
+    folds: list[dict[str, Measured]]
+    pooled: dict[str, Measured]
+    sampling: Sampling
+    decisions: Sequence[Decision]
+    labels: LabelScores
+    unlabelled: float
+
+    def values(self, metric: str) -> list[float]:
+        """Return the values of the folds in which the metric is defined."""
+        values = (fold[metric].value for fold in self.folds)
+        return [value for value in values if not math.isnan(value)]
+
+    def mean(self, metric: str) -> float:
+        values = self.values(metric)
+        return math.fsum(values) / len(values) if values else math.nan
+
+    def deviation(self, metric: str) -> float:
+        """Return the sample standard deviation over folds; NaN for a single split."""
+        values = self.values(metric)
+        return float(np.std(values, ddof=1)) if len(values) > 1 else math.nan
+
+    @property
+    def fit_seconds(self) -> float:
+        return sum(decision.fit_seconds for decision in self.decisions) / len(self.decisions)
+
+    @property
+    def predict_seconds(self) -> float:
+        return sum(decision.predict_seconds for decision in self.decisions) / len(self.decisions)

@@ -1,0 +1,83 @@
+"""Intervals and paired tests on one data set.
+
+Over folds, the standard error is that of Nadeau and Bengio's corrected resampled t-test, which
+allows for the overlap of the training sets. For a single split it is the bootstrap's, over the
+test rows. Either way the statistic is referred to Student's t distribution.
+"""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from labelmill.arrays import Floats
+from labelmill.evaluation.cell_scores import CellScores, Sampling
+from labelmill.evaluation.metrics import METRICS
+
+#: The chance of a false finding that each family of tests allows.
+ALPHA = 0.05
+#: Equal values can differ in their last bits when their terms are summed in another order.
+ROUNDING = 1e-12
+#: With fewer, the standard error is itself too uncertain to test with.
+FEWEST = {"folds": 3, "test rows": 20, "test groups": 20}
+
+
+class Estimate(NamedTuple):
+    """A value, its 95% interval, and the two-sided p-value of its being 0; NaN if unknown."""
+
+    value: float
+    low: float = math.nan
+    high: float = math.nan
+    p: float = math.nan
+
+
+def shortage(sampling: Sampling) -> str | None:
+    """Say why nothing can be tested, if that is so."""
+    if sampling.count >= FEWEST[sampling.unit]:
+        return None
+    return f"too few {sampling.unit} to test: {sampling.count}, where {FEWEST[sampling.unit]} are needed"
+
+
+def interval(scores: CellScores, metric: str) -> tuple[float, float]:
+    """Return the 95% interval of a cell's value, cut to the metric's range."""
+    sampling = scores.sampling
+    if shortage(sampling):
+        return math.nan, math.nan
+    estimate = _estimate(scores.mean(metric), sampling.draws[metric], sampling)
+    low, high = np.clip(estimate[1:3], 0, None if METRICS[metric].unbounded else 1)
+    return float(low), float(high)
+
+
+def difference(ours: CellScores, theirs: CellScores, metric: str) -> Estimate:
+    """Test our value less theirs."""
+    value = ours.mean(metric) - theirs.mean(metric)
+    if shortage(ours.sampling):
+        return Estimate(value)
+    paired = ours.sampling.draws[metric] - theirs.sampling.draws[metric]
+    return _estimate(value, paired, ours.sampling)
+
+
+def holm(p_values: Sequence[float]) -> list[float]:
+    """Adjust a family's p-values by Holm's step-down method. NaN stays, and does not count."""
+    adjusted = np.array(p_values, dtype=float)
+    order = np.argsort(adjusted)[: np.count_nonzero(~np.isnan(adjusted))]
+    adjusted[order] = np.maximum.accumulate(adjusted[order] * np.arange(len(order), 0, -1))
+    return np.minimum(adjusted, 1).tolist()
+
+
+def _estimate(value: float, draws: Floats, sampling: Sampling) -> Estimate:
+    from scipy.special import stdtr, stdtrit
+
+    draws = draws[~np.isnan(draws)]
+    if math.isnan(value) or len(draws) < FEWEST[sampling.unit]:
+        return Estimate(value)
+    if sampling.unit == "folds":
+        freedom, scale = len(draws) - 1, 1 / len(draws) + sampling.test_to_train
+    else:
+        # The bootstrap's variance is that of a mean with divisor n, and not n - 1.
+        freedom, scale = sampling.count - 1, sampling.count / (sampling.count - 1)
+    error = math.sqrt(draws.var(ddof=1) * scale)
+    margin = float(stdtrit(freedom, 1 - ALPHA / 2)) * error
+    statistic = 0 if abs(value) <= ROUNDING else abs(value) / max(error, ROUNDING)
+    return Estimate(value, value - margin, value + margin, 2 * float(stdtr(freedom, -statistic)))
