@@ -6,19 +6,27 @@ from typing import Any, Literal
 from labelmill.data.catalogue import catalogue
 from labelmill.evaluation.claims import Claim
 from labelmill.evaluation.metrics import METRICS
+from labelmill.evaluation.thresholds import THRESHOLDS
 from labelmill.learners.registry import LEARNERS
 from labelmill.methods.registry import METHODS
 from labelmill.study.node import Node, matching
 
-_KEYS = ("text", "better", "than", "same", "datasets", "methods", "learners", "metrics")
+_AXES = ("method", "learner", "threshold")
+_FIELDS = ("dataset", *_AXES, "metric")
+_KEYS = ("text", "better", "than", "same", *(f"{field}s" for field in _FIELDS))
 
 #: What a claim may name besides the study's own titles. Taking a method out of a study then
 #: leaves its claims untested, while a misspelt name is still an error.
-_KNOWN: dict[str, Iterable[str]] = {"methods": METHODS, "learners": LEARNERS, "metrics": METRICS}
+_KNOWN: dict[str, Iterable[str]] = {
+    "method": METHODS,
+    "learner": LEARNERS,
+    "threshold": THRESHOLDS,
+    "metric": METRICS,
+}
 
 
 def read_claim(node: Node, titles: Mapping[str, Sequence[str]]) -> Claim:
-    """Read a claim about a study with these `titles` of datasets, methods, learners and metrics."""
+    """Read a claim about a study with these `titles` for each field of a cell, and `metric`."""
     given = node.fields(_KEYS)
     relation: Literal["better", "same"]
     form = given.keys() & {"better", "than", "same"}
@@ -29,33 +37,24 @@ def read_claim(node: Node, titles: Mapping[str, Sequence[str]]) -> Claim:
     else:
         raise node.error("a claim needs either `better` and `than`, or `same`.")
     if not subjects or not rivals:
-        raise node.error("a claim compares at least two methods, or two learners.")
+        raise node.error("a claim compares at least two methods, learners or thresholds.")
 
-    first = subjects[0].text()
-    of_learners = not matching(first, titles["methods"]) and (
-        matching(first, titles["learners"]) or LEARNERS.find(first)
-    )
-    compared, other = ("learners", "methods") if of_learners else ("methods", "learners")
-    if compared in given:
-        raise given[compared].error(f"the claim compares {compared}; only {other} can narrow it.")
-
-    def scope(key: str) -> tuple[str, ...]:
-        return _titles(given[key].items(), key, titles) if key in given else tuple(titles[key])
-
-    ours, theirs = _titles(subjects, compared, titles), _titles(rivals, compared, titles)
+    axis = _axis_of(subjects[0].text(), titles)
+    if f"{axis}s" in given:
+        raise given[f"{axis}s"].error(f"the claim compares {axis}s, so they cannot narrow it.")
+    scope = {
+        field: _titles(given[f"{field}s"].items(), field, titles)
+        if f"{field}s" in given
+        else tuple(titles[field])
+        for field in _FIELDS
+        if field != axis
+    }
+    ours, theirs = _titles(subjects, axis, titles), _titles(rivals, axis, titles)
     verb = "better than" if relation == "better" else "the same as"
-    return Claim(
-        given["text"].text()
-        if "text" in given
-        else f"{', '.join(ours)} {verb} {', '.join(theirs)}",
-        relation,
-        "learner" if of_learners else "method",
-        ours,
-        theirs,
-        scope("datasets"),
-        scope("metrics"),
-        scope(other),
+    text = (
+        given["text"].text() if "text" in given else f"{', '.join(ours)} {verb} {', '.join(theirs)}"
     )
+    return Claim(text, relation, axis, ours, theirs, scope)
 
 
 def resolved_claim(claim: Claim) -> dict[str, Any]:
@@ -63,12 +62,15 @@ def resolved_claim(claim: Claim) -> dict[str, Any]:
     sides = {"better": claim.subjects, "than": claim.rivals}
     if claim.relation == "same":
         sides = {"same": claim.subjects + claim.rivals}
-    other = "learners" if claim.axis == "method" else "methods"
-    scope = {"datasets": claim.datasets, other: claim.alongside, "metrics": claim.metrics}
-    return {"text": claim.text, **sides, **scope}
+    return {"text": claim.text, **sides, **{f"{key}s": one for key, one in claim.scope.items()}}
 
 
-def _titles(nodes: list[Node], key: str, titles: Mapping[str, Sequence[str]]) -> tuple[str, ...]:
-    known = catalogue() if key == "datasets" else _KNOWN[key]
-    allowed = [*titles[key], *(name for name in known if not matching(name, titles[key]))]
-    return tuple(node.one_of(key.removesuffix("s"), allowed) for node in nodes)
+def _axis_of(subject: str, titles: Mapping[str, Sequence[str]]) -> str:
+    axes = (axis for names in (titles, _KNOWN) for axis in _AXES if matching(subject, names[axis]))
+    return next(axes, "method")
+
+
+def _titles(nodes: list[Node], field: str, titles: Mapping[str, Sequence[str]]) -> tuple[str, ...]:
+    known = catalogue() if field == "dataset" else _KNOWN[field]
+    allowed = [*titles[field], *(name for name in known if not matching(name, titles[field]))]
+    return tuple(node.one_of(field, allowed) for node in nodes)

@@ -11,7 +11,7 @@ from labelmill.data.catalogue import CatalogueEntry, CatalogueFile, find_entry
 from labelmill.errors import InputError
 from labelmill.study.node import Node
 
-_KEYS = ("name", "as", "path", "train", "test", "labels", "ignore", "encoding")
+_KEYS = ("name", "as", "path", "train", "test", "labels", "ignore", "group", "encoding")
 
 
 @dataclass(frozen=True)
@@ -31,26 +31,37 @@ class DataSource:
     entry: CatalogueEntry | None = None
     labels: int | tuple[str, ...] | None = None
     ignore: tuple[str, ...] = ()
+    group: str | None = None
     encoding: str = DEFAULT_ENCODING
+
+    @property
+    def reading(self) -> dict[str, Any]:
+        """The options of `load_dataset`."""
+        return {key: getattr(self, key) for key in ("labels", "ignore", "group", "encoding")}
 
     def resolved(self) -> dict[str, Any]:
         """Return the entry as a study file would have it, from any folder."""
         if self.entry:
-            return {"name": self.entry.name, "as": self.title, "ignore": self.ignore}
+            return {
+                "name": self.entry.name,
+                "as": self.title,
+                "ignore": self.ignore,
+                "group": self.group,
+            }
         keys = {"data": "train" if "test" in self.files else "path"}
         paths = {keys.get(role, role): str(path) for role, path in self.files.items()}
-        reading = {"labels": self.labels, "ignore": self.ignore, "encoding": self.encoding}
-        return {"name": self.title, **reading, **paths}
+        return {"name": self.title, **self.reading, **paths}
 
 
 def read_source(node: Node) -> DataSource:
     given = node.fields(_KEYS) if isinstance(node.value, Mapping) else {"name": node}
     given = {key: field for key, field in given.items() if field.value not in (None, [])}
     ignore = _names(given["ignore"]) if "ignore" in given else ()
+    group = given["group"].text() if "group" in given else None
     title = next((given[key].text() for key in ("as", "name") if key in given), None)
     if not given.keys() & {"path", "train", "test"}:
         entry = _catalogue_entry(node, given)
-        return DataSource(title or entry.name, entry.files, entry, ignore=ignore)
+        return DataSource(title or entry.name, entry.files, entry, ignore=ignore, group=group)
 
     files = _own_files(node, given)
     labels: int | tuple[str, ...] | None = None
@@ -65,7 +76,7 @@ def read_source(node: Node) -> DataSource:
             raise choice.mismatch("a count, a Mulan XML file, or a list of columns in brackets")
     encoding = _encoding(given["encoding"]) if "encoding" in given else DEFAULT_ENCODING
     title = title or files["data"].name.partition(".")[0]
-    return DataSource(title, files, None, labels, ignore, encoding)
+    return DataSource(title, files, None, labels, ignore, group, encoding)
 
 
 def _catalogue_entry(node: Node, given: dict[str, Node]) -> CatalogueEntry:

@@ -1,6 +1,8 @@
 """A study file's values, each knowing its place, so that an error can point at it."""
 
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -62,6 +64,14 @@ class Node:
             raise self.error(f"there is no file {path}.")
         return path
 
+    @contextmanager
+    def blamed(self) -> Iterator[None]:
+        """Give this place to the `InputError` of a block."""
+        try:
+            yield
+        except InputError as error:
+            raise self.error(str(error)) from None
+
     def items(self) -> list["Node"]:
         """Return the entries of a list. A lone entry needs no brackets."""
         if not isinstance(self.value, list):
@@ -109,6 +119,12 @@ class _Loader(yaml.SafeLoader):
                     raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
                 seen.add(key.value)
         return super().construct_mapping(node, deep)
+
+
+# PyYAML takes 1e-3 for text, since it has no decimal point.
+_Loader.add_implicit_resolver(  # type: ignore[no-untyped-call]
+    "tag:yaml.org,2002:float", re.compile(r"^[-+]?[0-9][0-9.]*[eE][-+]?[0-9]+$"), "-+0123456789"
+)
 
 
 def read_yaml(path: Path) -> Node:

@@ -1,40 +1,46 @@
 """A study, checked and with every name resolved."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any, TypeVar, cast, get_args
 
 from annotated_types import Ge, Lt
 
-from labelmill.data.splits import SPLITS, Given, Split
+from labelmill.data.splits import Split
 from labelmill.evaluation.claims import Claim
 from labelmill.evaluation.metrics import METRICS
 from labelmill.evaluation.outcome import Conventions
-from labelmill.evaluation.thresholds import THRESHOLDS, Threshold
+from labelmill.evaluation.results import System
+from labelmill.evaluation.thresholds import Threshold
 from labelmill.files import slug
 from labelmill.learners.base import Learner
 from labelmill.learners.registry import LEARNERS
-from labelmill.methods.base import Method
+from labelmill.methods.base import Method, TableMethod
 from labelmill.methods.registry import METHODS
+from labelmill.study import protocol
 from labelmill.study.claims import read_claim, resolved_claim
 from labelmill.study.datasets import DataSource, read_source
-from labelmill.study.entries import Entry, read_entry, read_value, require_distinct
+from labelmill.study.entries import Entry, read_entries, read_value, require_distinct
 from labelmill.study.node import Node, read_yaml
 
 DEFAULTS: dict[str, Any] = {
     "seed": 1,
     "methods": ["BR", "LC"],
     "learners": ["NaiveBayes", "J48"],
-    "split": "holdout",
+    "split": "cv",
     "threshold": "native",
+    "tuning": {},
     "conventions": "textbook",
     "metrics": ["accuracy", "hamming_loss", "exact_match"],
+    "baseline": None,
+    "time_limit": None,
     "claims": [],
 }
+MAX_CELLS = 100_000
 # A resolved study ends with its `provenance`, which is for people to read.
-_KEYS = ("name", "datasets", *DEFAULTS, "provenance")
+_KEYS = ("name", "datasets", *DEFAULTS, "thresholds", "provenance")
 
 Titled = TypeVar("Titled", bound=DataSource | Entry[Any])
 
@@ -47,10 +53,28 @@ class Study:
     methods: list[Entry[Method]]
     learners: list[Entry[Learner]]
     split: Entry[Split]
-    threshold: Entry[Threshold]
+    thresholds: list[Entry[Threshold]]
+    tuning: protocol.Tuning
     conventions: Conventions
     metrics: tuple[str, ...]
-    claims: list[Claim]
+    time_limit: float | None
+    baseline: System | None = None
+    claims: Sequence[Claim] = ()
+
+    def pairings(self) -> list[tuple[Entry[Method], Entry[Learner] | None]]:
+        """Return each method with each learner, or with None if it needs none."""
+        return [
+            (method, learner)
+            for method in self.methods
+            for learner in (self.learners if isinstance(method.component, TableMethod) else [None])
+        ]
+
+    def systems(self) -> list[System]:
+        return [
+            System(method.title, learner.title if learner else "", threshold.title)
+            for method, learner in self.pairings()
+            for threshold in self.thresholds
+        ]
 
     def resolved(self) -> dict[str, Any]:
         """Return a study file's content that means the same, with every default spelt out."""
@@ -58,12 +82,15 @@ class Study:
             "name": self.name,
             "seed": self.seed,
             "datasets": [source.resolved() for source in self.datasets],
-            "methods": [entry.resolved() | {"as": entry.title} for entry in self.methods],
-            "learners": [entry.resolved() | {"as": entry.title} for entry in self.learners],
+            "methods": _titled(self.methods),
+            "learners": _titled(self.learners),
             "split": self.split.resolved("kind"),
-            "threshold": self.threshold.resolved(),
+            "threshold": _titled(self.thresholds),
+            "tuning": {"folds": self.tuning.split.folds, "metric": self.tuning.metric},
             "conventions": self.conventions,
             "metrics": self.metrics,
+            "baseline": self.baseline._asdict() if self.baseline else None,
+            "time_limit": self.time_limit,
             "claims": [resolved_claim(claim) for claim in self.claims],
         }
 
@@ -72,34 +99,44 @@ def load_study(path: Path, overrides: Mapping[str, Any] | None = None) -> Study:
     """Read a study file. `overrides` are top-level keys from the command line."""
     given = _top_level(path.absolute(), overrides or {})
     seed = read_value(given["seed"], Annotated[int, Ge(0), Lt(2**31)])
-    datasets = _read_list(given["datasets"], read_source)
-    methods = _read_list(given["methods"], lambda node: read_entry(node, METHODS, seed))
-    learners = _read_list(given["learners"], lambda node: read_entry(node, LEARNERS, seed))
-    metrics = [node.one_of("metric", METRICS) for node in _entries(given["metrics"])]
-    titles = {
-        "datasets": [source.title for source in datasets],
-        "methods": [entry.title for entry in methods],
-        "learners": [entry.title for entry in learners],
-        "metrics": list(dict.fromkeys(metrics)),
-    }
-    return Study(
+    datasets = _read_list(given["datasets"], lambda node: [read_source(node)])
+    metrics = tuple(
+        dict.fromkeys(one.one_of("metric", METRICS) for one in _items(given["metrics"]))
+    )
+    tuning = protocol.read_tuning(given["tuning"], seed, metrics)
+    aims = (tuning.metric, *metrics)
+    study = Study(
         _read_name(given["name"]),
         seed,
         datasets,
-        methods,
-        learners,
-        _read_split(given["split"], seed, datasets),
-        _read_threshold(given["threshold"], seed),
+        _read_list(given["methods"], lambda node: read_entries(node, METHODS, seed)),
+        _read_list(given["learners"], lambda node: read_entries(node, LEARNERS, seed)),
+        protocol.read_split(given["split"], seed, datasets),
+        _read_list(given["threshold"], lambda node: protocol.read_thresholds(node, seed, aims)),
+        tuning,
         cast(Conventions, given["conventions"].one_of("conventions", get_args(Conventions))),
-        tuple(titles["metrics"]),
-        [read_claim(node, titles) for node in given["claims"].items()],
+        metrics,
+        protocol.read_time_limit(given["time_limit"]),
+    )
+    _require_sane_size(study, given["methods"])
+    titles = {
+        "dataset": [source.title for source in datasets],
+        "method": [entry.title for entry in study.methods],
+        "learner": [entry.title for entry in study.learners],
+        "threshold": [entry.title for entry in study.thresholds],
+        "metric": list(metrics),
+    }
+    return replace(
+        study,
+        baseline=protocol.read_baseline(given["baseline"], study.systems()),
+        claims=[read_claim(node, titles) for node in given["claims"].items()],
     )
 
 
 def _top_level(path: Path, overrides: Mapping[str, Any]) -> dict[str, Node]:
     root = read_yaml(path)
-    given = {} if root.value is None else root.fields(_KEYS)
-    given |= Node(overrides, path, "--config").fields(_KEYS)
+    given = {} if root.value is None else _keys_of(root)
+    given |= _keys_of(Node(overrides, path, "--config"))
     if "datasets" not in given:
         raise replace(root, syntax=None).error(
             "a study needs `datasets`, as in `datasets: [demo]`."
@@ -110,16 +147,25 @@ def _top_level(path: Path, overrides: Mapping[str, Any]) -> dict[str, Node]:
     return given
 
 
-def _entries(node: Node) -> list[Node]:
+def _keys_of(node: Node) -> dict[str, Node]:
+    given = node.fields(_KEYS)
+    if "thresholds" in given:
+        if "threshold" in given:
+            raise given["thresholds"].error("`threshold` and `thresholds` are one key; drop one.")
+        given["threshold"] = given.pop("thresholds")
+    return given
+
+
+def _items(node: Node) -> list[Node]:
     if node.value in (None, []):
         raise node.mismatch("at least one entry")
     return node.items()
 
 
-def _read_list(node: Node, read: Callable[[Node], Titled]) -> list[Titled]:
-    entries = [read(item) for item in _entries(node)]
-    require_distinct(node.items(), [entry.title for entry in entries])
-    return entries
+def _read_list(node: Node, read: Callable[[Node], list[Titled]]) -> list[Titled]:
+    pairs = [(item, entry) for item in _items(node) for entry in read(item)]
+    require_distinct([item for item, _ in pairs], [entry.title for _, entry in pairs])
+    return [entry for _, entry in pairs]
 
 
 def _read_name(node: Node) -> str:
@@ -128,19 +174,17 @@ def _read_name(node: Node) -> str:
     return node.text()
 
 
-def _read_split(node: Node, seed: int, datasets: list[DataSource]) -> Entry[Split]:
-    split = read_entry(node, SPLITS, seed, name_key="kind")
-    if isinstance(split.component, Given):
-        for source in datasets:
-            if "test" not in source.files:
-                raise node.error(
-                    f"`given` needs a training and a test file, but {source.title!r} is one file."
-                )
-    return split
+def _require_sane_size(study: Study, blamed: Node) -> None:
+    n_learners = sum(len(entry.candidates) for entry in study.learners)
+    settings = sum(
+        len(entry.candidates) * (n_learners if isinstance(entry.component, TableMethod) else 1)
+        for entry in study.methods
+    )
+    if (size := len(study.datasets) * settings * len(study.thresholds)) > MAX_CELLS:
+        raise blamed.error(
+            f"the study has {size:,} cells and candidates; the limit is {MAX_CELLS:,}."
+        )
 
 
-def _read_threshold(node: Node, seed: int) -> Entry[Threshold]:
-    if not isinstance(node.value, Mapping) and re.fullmatch(r"[-+]?[\d.][\d.eE+-]*", node.text()):
-        entry = read_entry(node.holding({"name": "fixed", "value": node.value}), THRESHOLDS, seed)
-        return replace(entry, title=node.text())
-    return read_entry(node, THRESHOLDS, seed)
+def _titled(entries: Iterable[Entry[Any]]) -> list[dict[str, Any]]:
+    return [entry.resolved() | {"as": entry.title} for entry in entries]

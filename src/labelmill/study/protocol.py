@@ -1,0 +1,99 @@
+"""Resolve how a study evaluates: its split, thresholds, tuning, baseline and time limit."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Annotated
+
+from annotated_types import Ge
+
+from labelmill.data.splits import SPLITS, CrossValidation, Given, Split
+from labelmill.evaluation.metrics import METRICS, SET_METRICS
+from labelmill.evaluation.results import System
+from labelmill.evaluation.thresholds import THRESHOLDS, Threshold, Tuned
+from labelmill.study.datasets import DataSource
+from labelmill.study.entries import Candidate, Entry, read_entries, read_value
+from labelmill.study.node import Node
+
+_DEFAULT_INNER_FOLDS = 3
+_SECONDS_IN = {"s": 1, "m": 60, "h": 3600, "d": 86_400}
+_DURATION = re.compile(r"(\d+\.?\d*|\.\d+) *(s|sec|second|m|min|minute|h|hr|hour|d|day|)s?")
+_LONGEST_LIMIT = 365 * _SECONDS_IN["d"]
+
+
+@dataclass(frozen=True)
+class Tuning:
+    """The inner cross-validation, and the metric by which options are tuned."""
+
+    split: CrossValidation
+    metric: str
+
+
+def read_split(node: Node, seed: int, datasets: Sequence[DataSource]) -> Entry[Split]:
+    split, *others = read_entries(node, SPLITS, seed, name_key="kind")
+    if others or len(split.candidates) > 1:
+        raise node.error("a study has one split, since numbers from two cannot be compared.")
+    if isinstance(split.component, Given):
+        for source in datasets:
+            if "test" not in source.files:
+                raise node.error(
+                    f"`given` needs a training and a test file, but {source.title!r} is one file."
+                )
+    return split
+
+
+def read_tuning(node: Node, seed: int, metrics: Sequence[str]) -> Tuning:
+    given = node.fields(("folds", "metric"))
+    folds = _DEFAULT_INNER_FOLDS
+    if "folds" in given:
+        folds = read_value(given["folds"], Annotated[int, Ge(2)])
+    metric = given["metric"].one_of("metric", METRICS) if "metric" in given else metrics[0]
+    return Tuning(CrossValidation(folds, seed=seed), metric)
+
+
+def read_thresholds(node: Node, seed: int, metrics: Sequence[str]) -> list[Entry[Threshold]]:
+    """Read one item of the list. A tuned one aims at the first of `metrics` that it can."""
+    if not isinstance(node.value, Mapping) and re.fullmatch(r"[-+]?[\d.][\d.eE+-]*", node.text()):
+        fixed = node.holding({"name": "fixed", "value": node.value})
+        return [replace(read_entries(fixed, THRESHOLDS, seed)[0], title=node.text())]
+    aim = next((metric for metric in metrics if metric in SET_METRICS), "accuracy")
+    entries = read_entries(node, THRESHOLDS, seed)
+    for at, entry in enumerate(entries):
+        if len(entry.candidates) > 1:
+            raise node.error("a threshold's options can be swept, but not tuned. Use `tuned`.")
+        if isinstance(entry.component, Tuned) and entry.component.metric is None:
+            aimed = Candidate(replace(entry.component, metric=aim), {})
+            entries[at] = replace(
+                entry, options=entry.options | {"metric": aim}, candidates=(aimed,)
+            )
+    return entries
+
+
+def read_baseline(node: Node, systems: Sequence[System]) -> System | None:
+    """Find the one system that has the given titles. A bare name is a method's."""
+    if node.value is None:
+        return None
+    given = node.fields(System._fields) if isinstance(node.value, Mapping) else {"method": node}
+    for field, typed in given.items():
+        if typed.value not in (None, ""):
+            titles = dict.fromkeys(getattr(system, field) for system in systems)
+            title = typed.one_of(field, filter(None, titles))
+            systems = [system for system in systems if getattr(system, field) == title]
+    for field in System._fields:
+        if len(titles := dict.fromkeys(getattr(system, field) for system in systems)) > 1:
+            raise node.error(
+                f"the baseline is one cell, so it needs a `{field}`: one of {', '.join(titles)}. "
+                "Write it as {method: BR, learner: J48}."
+            )
+    return systems[0]
+
+
+def read_time_limit(node: Node) -> float | None:
+    """Return the limit in seconds."""
+    if node.value is None:
+        return None
+    if found := _DURATION.fullmatch(str(node.value).strip().lower()):
+        seconds = float(found[1]) * _SECONDS_IN[found[2][:1] or "s"]
+        if 0 < seconds <= _LONGEST_LIMIT and not found[0].endswith("ms"):
+            return seconds
+    raise node.mismatch("a number of seconds, or a time such as 10m or 2h, up to a year")
