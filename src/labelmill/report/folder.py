@@ -1,49 +1,70 @@
 """Fill a study's folder under `results/`."""
 
 import shutil
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any
 
 import yaml
 
-from labelmill.evaluation.claims import Claim, check
-from labelmill.evaluation.results import Cell, Results
 from labelmill.files import slug, write_text
+from labelmill.report import tables
+from labelmill.report.content import Report
+from labelmill.report.grid import dataset_grid, ranks_grid
+from labelmill.report.leaderboard import leaderboard
 from labelmill.report.page import render_page
-from labelmill.report.tables import claims_csv, metrics_csv, summary_csv
+from labelmill.report.typeset import as_csv, as_latex, as_markdown
 
-
-def write_results(
-    folder: Path,
-    study: Mapping[str, Any],
-    credits: Mapping[str, str],
-    results: Results,
-    claims: Sequence[Claim],
-    figures: Mapping[str, Path],
-    models: Mapping[Cell, Path],
-) -> None:
-    """Write the tables and the page, and copy in the figures and the readable models."""
-    checked = [check(claim, results) for claim in claims]
-    study_text = yaml.safe_dump(study, sort_keys=False, allow_unicode=True, default_flow_style=None)
-    write_text(folder / "metrics.csv", metrics_csv(results))
-    write_text(folder / "summary.csv", summary_csv(results))
-    write_text(folder / "claims.csv", claims_csv(checked))
-    write_text(folder / "study.yaml", study_text)
-
-    stems = _file_stems([dataset] for dataset in figures)
-    _copy_into(
-        folder / "figures",
-        {
-            f"{stem}_{figure.name}": figure
-            for stem, source in zip(stems, figures.values(), strict=True)
-            for figure in source.glob("[!.]*")
-        },
+_CSV_FILES = {
+    f"{rows.__name__}.csv": rows
+    for rows in (
+        *(tables.metrics, tables.summary, tables.cells, tables.labels),
+        *(tables.choices, tables.comparisons, tables.ranks, tables.claims),
     )
-    names = (f"{stem}.txt" for stem in _file_stems(models))
-    _copy_into(folder / "models", dict(zip(names, models.values(), strict=True)))
-    page = render_page(study, study_text, credits, results, checked, figures)
-    write_text(folder / "report.html", page)
+}
+#: The files besides the page, the study and the two main tables.
+FURTHER_FILES = (*list(_CSV_FILES)[2:], "leaderboard.txt")
+
+
+def write_results(folder: Path, report: Report) -> None:
+    """Write the tables and the page, and copy in the figures and the readable models."""
+    study = yaml.safe_dump(
+        report.study, sort_keys=False, allow_unicode=True, default_flow_style=None
+    )
+    files = {name: tables.csv_text(rows(report)) for name, rows in _CSV_FILES.items()}
+    files |= {"study.yaml": study, "leaderboard.txt": leaderboard(report)}
+
+    datasets = report.results.datasets
+    # The overview's stem is taken first, so that a data set called "ranks" yields to it.
+    overview, *stems = _file_stems([title] for title in ["ranks", *datasets])
+    grids = {stem: dataset_grid(report, title) for stem, title in zip(stems, datasets, strict=True)}
+    grids |= {overview: ranks_grid(report)} if report.ranks else {}
+    for stem, grid in grids.items():
+        for extension, typeset in {"csv": as_csv, "md": as_markdown, "tex": as_latex}.items():
+            files[f"tables/{stem}.{extension}"] = typeset(grid)
+
+    drawn = {overview: report.overview} if report.overview else {}
+    for stem, title in zip(stems, datasets, strict=True):
+        drawn |= {stem: report.datasets[title].figures} if title in report.datasets else {}
+    copies = {
+        Path("figures", figure.parent.relative_to(source), f"{stem}_{figure.name}"): figure
+        for stem, source in drawn.items()
+        for figure in source.rglob("[!.]*.*")
+    }
+    scored = list(report.results.scores)
+    several = len(report.thresholds) > 1
+    model_names = _file_stems(cell if several else cell[:3] for cell in scored)
+    models = {cell: f"models/{name}.txt" for cell, name in zip(scored, model_names, strict=True)}
+    copies |= {Path(name): report.model_of(cell) for cell, name in models.items()}
+    files["report.html"] = render_page(report, study, list(grids.values()), models)
+
+    for name in ("figures", "tables", "models"):
+        shutil.rmtree(folder / name, ignore_errors=True)
+        (folder / name).mkdir(parents=True)
+    for path, source in copies.items():
+        (folder / path).parent.mkdir(exist_ok=True)
+        shutil.copyfile(source, folder / path)
+    for name, text in files.items():
+        write_text(folder / name, text)
 
 
 def _file_stems(titles: Iterable[Sequence[str]]) -> list[str]:
@@ -57,9 +78,3 @@ def _file_stems(titles: Iterable[Sequence[str]]) -> list[str]:
             stem = f"{plain}-{number}"
         stems[stem.casefold()] = stem
     return list(stems.values())
-
-
-def _copy_into(folder: Path, files: Mapping[str, Path]) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
-    for name, source in files.items():
-        shutil.copyfile(source, folder / name)

@@ -1,58 +1,130 @@
 """The report: one HTML file that needs nothing else."""
 
 import base64
-import math
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
-from typing import Any
 
-from labelmill.evaluation.claims import CheckedClaim
+import numpy as np
+
+from labelmill.arrays import Floats
 from labelmill.evaluation.metrics import METRICS
-from labelmill.evaluation.results import Results
+from labelmill.evaluation.results import Cell
+from labelmill.report import wording
+from labelmill.report.answer import answer_across, answer_on
+from labelmill.report.cautions import cautions
+from labelmill.report.content import Report
+from labelmill.report.grid import Grid
+from labelmill.report.methods_text import MethodsText, split_text
+from labelmill.report.templates import templates
 
-
-def template_text() -> str:
-    return Path(__file__).with_name("report.html.jinja").read_text(encoding="utf-8")
+# What keeps the page of a large study to a few megabytes. The rest is in the files beside it.
+_DETAILED_CELLS = 48
+_DETAILED_LABELS = 60
+_MODEL_CHARACTERS = 8000
+_METRIC_FIGURES = 60
+_CLAIM_ROWS = 100
 
 
 def render_page(
-    study: Mapping[str, Any],
-    study_text: str,
-    credits: Mapping[str, str],
-    results: Results,
-    claims: Sequence[CheckedClaim],
-    figures: Mapping[str, Path],
+    report: Report, study_text: str, grids: Sequence[Grid], model_files: Mapping[Cell, str]
 ) -> str:
-    """Return the page. `figures` has the folder of each data set's figures."""
+    """Return the page. `grids` has each data set's table, then that of the ranks if any."""
     import jinja2
 
     environment = jinja2.Environment(
-        autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
+        loader=jinja2.DictLoader(templates()),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
     )
-    environment.filters["number"] = lambda value: "–" if math.isnan(value) else f"{value:.4f}"
-    return environment.from_string(template_text()).render(
-        study=study,
-        study_text=study_text,
-        credits=credits,
+    for name in ("number", "p_value", "counted", "in_sentence", "series"):
+        environment.filters[name] = getattr(wording, name)
+    results = report.results
+    environment.globals.update(
+        report=report,
         results=results,
-        claims=claims,
         metrics=METRICS,
-        best=lambda dataset, metric: _best(results, dataset, metric),
-        notes=lambda dataset: _notes(results, dataset),
-        figure=lambda dataset, metric: _data_url(figures[dataset] / f"{metric}.svg"),
+        grids=grids,
+        study_text=study_text,
+        split_text=split_text(report.study["split"]),
+        methods_text=MethodsText(report),
+        cautions={dataset: cautions(report, dataset) for dataset in results.datasets},
+        failures=_failures(report),
+        model_files=model_files,
+        n_figures=max(1, _METRIC_FIGURES // len(results.datasets)),
+        n_claim_rows=_CLAIM_ROWS,
+        answer_on=partial(answer_on, report),
+        answer_across=partial(answer_across, report),
+        detailed_cells=partial(_detailed_cells, report),
+        detailed_labels=partial(_detailed_labels, report),
+        tuned_values=partial(_tuned_values, report),
+        noted_metrics=partial(_noted_metrics, report),
+        model_start=partial(_model_start, report),
+        curve_points=_curve_points,
+        data_url=_data_url,
     )
+    return environment.get_template("page.html").render()
 
 
-def _best(results: Results, dataset: str, metric: str) -> float | None:
-    means = (results.mean(cell, metric) for cell in results.cells_of(dataset))
-    defined = (mean for mean in means if not math.isnan(mean))
-    return max(defined, key=METRICS[metric].merit, default=None)
+def _failures(report: Report) -> dict[str, list[str]]:
+    by_cause = defaultdict(list)
+    for cell, cause in report.results.failures.items():
+        by_cause[cause].append(f"{report.results.title(cell)} on {cell.dataset}")
+    return by_cause
 
 
-def _notes(results: Results, dataset: str) -> list[str]:
-    """Return the titles of the metrics that had an undefined part in some cell."""
-    folds = [fold for cell in results.cells_of(dataset) for fold in results.folds[cell]]
-    return [METRICS[name].title for name in results.metrics if any(f[name].note for f in folds)]
+def _detailed_cells(report: Report, dataset: str) -> list[Cell]:
+    results = report.results
+    cells = [*results.ranked(dataset, results.metrics[0]), *results.by_dataset[dataset]]
+    scored = [cell for cell in dict.fromkeys(cells) if cell in results.scores]
+    return scored[: max(1, _DETAILED_CELLS // max(len(results.datasets), 2))]
+
+
+def _detailed_labels(report: Report, cell: Cell) -> list[int]:
+    frequencies = report.results.scores[cell].labels.true
+    return np.argsort(-frequencies, kind="stable")[:_DETAILED_LABELS].tolist()
+
+
+def _tuned_values(report: Report, cell: Cell) -> list[str]:
+    """Say what was chosen, and in how many folds."""
+    decisions = report.results.scores[cell].decisions
+    tuned = report.sources[cell].tuned
+    counts = Counter(item for one in decisions for item in tuned[one.candidate].items())
+    said = [
+        f"{option} = {value} in {wording.counted(count, 'fold')}"
+        for (option, value), count in sorted(counts.items())
+    ]
+    if cuts := [cut for one in decisions for cut in one.rule.cuts]:
+        ends = dict.fromkeys(f"{cut:.4g}" for cut in (min(cuts), max(cuts)))
+        said.append(f"scores cut at {' to '.join(ends)}")
+    return said
+
+
+def _noted_metrics(report: Report, dataset: str) -> list[str]:
+    """Return the metrics that had an undefined part in some cell."""
+    results = report.results
+    scored = (
+        results.scores[cell] for cell in results.by_dataset[dataset] if cell in results.scores
+    )
+    folds = [fold for scores in scored for fold in scores.folds]
+    return [name for name in results.metrics if any(fold[name].note for fold in folds)]
+
+
+def _model_start(report: Report, cell: Cell) -> tuple[str, bool]:
+    """Return the start of a readable model, and whether there is more."""
+    with report.model_of(cell).open(encoding="utf-8") as file:
+        text = file.read(_MODEL_CHARACTERS)
+        return (text.rpartition("\n")[0], True) if file.read(1) else (text, False)
+
+
+def _curve_points(precisions: Floats) -> str:
+    """Return a curve's points in a box of 100 by 100, with y pointing down."""
+    recalls = np.linspace(0, 100, len(precisions))
+    points = zip(recalls.tolist(), precisions.tolist(), strict=True)
+    return " ".join(f"{x:.0f},{100 * (1 - y):.0f}" for x, y in points)
 
 
 def _data_url(svg: Path) -> str:

@@ -1,63 +1,124 @@
-"""A study's results as CSV files."""
+"""A study's results as CSV files. Each function yields a header, then rows."""
 
 import csv
 import io
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TypeAlias
 
-from labelmill.evaluation.claims import CheckedClaim
-from labelmill.evaluation.results import Results
+from labelmill.report.content import Report
 
-# A spreadsheet runs a cell that starts with one of these as a formula.
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+Rows: TypeAlias = Iterator[Sequence[object]]
+
+# A spreadsheet runs a cell that starts with one of these, even after spaces, as a formula.
+_FORMULA_STARTS = ("=", "+", "-", "@")
+_CELL = ("dataset", "method", "learner", "threshold")
 
 
-def metrics_csv(results: Results) -> str:
-    rows = (
-        (*cell, fold, metric, *measured[metric])
-        for cell, folds in results.folds.items()
-        for fold, measured in enumerate(folds)
-        for metric in results.metrics
+def metrics(report: Report) -> Rows:
+    yield "dataset", "method", "learner", "fold", "metric", "value", "note", "threshold"
+    for cell, scores in report.results.scores.items():
+        for fold, measured in enumerate(scores.folds):
+            for metric in report.results.metrics:
+                yield *cell[:3], fold, metric, *measured[metric], cell.threshold
+
+
+def summary(report: Report) -> Rows:
+    yield *_CELL, "metric", "mean", "std", "pooled", "low", "high", "folds"
+    for cell, scores in report.results.scores.items():
+        for metric in report.results.metrics:
+            centre = scores.mean(metric), scores.deviation(metric), scores.pooled[metric].value
+            yield (
+                *cell,
+                metric,
+                *centre,
+                *report.intervals[cell, metric],
+                len(scores.values(metric)),
+            )
+
+
+def cells(report: Report) -> Rows:
+    yield *_CELL, "fit_seconds", "predict_seconds", "unlabelled", "failure"
+    for cell in report.results.cells:
+        if scores := report.results.scores.get(cell):
+            yield *cell, scores.fit_seconds, scores.predict_seconds, scores.unlabelled, ""
+        else:
+            yield *cell, "", "", "", report.results.failures[cell]
+
+
+def labels(report: Report) -> Rows:
+    yield *_CELL, "label", "true", "predicted", "hits", "precision", "recall", "f1"
+    for cell, scores in report.results.scores.items():
+        own = scores.labels
+        for at, name in enumerate(own.names):
+            yield *cell, name, own.true[at], own.predicted[at], own.hits[at], *own.ratios(at)
+
+
+def choices(report: Report) -> Rows:
+    yield *_CELL, "fold", "option", "label", "value"
+    for cell, scores in report.results.scores.items():
+        for fold, decision in enumerate(scores.decisions):
+            for option, value in report.sources[cell].tuned[decision.candidate].items():
+                yield *cell, fold, option, "", value
+            cuts = decision.rule.cuts
+            for name, cut in zip(
+                scores.labels.names if len(cuts) > 1 else [""], cuts, strict=False
+            ):
+                yield *cell, fold, "cut", name, cut
+
+
+def comparisons(report: Report) -> Rows:
+    yield (
+        *_CELL,
+        "metric",
+        "against",
+        "reference",
+        "difference",
+        "low",
+        "high",
+        "p",
+        "p_holm",
+        "finding",
     )
-    return csv_text(["dataset", "method", "learner", "fold", "metric", "value", "note"], rows)
+    for against, standings in (
+        ("best", report.against_best),
+        ("baseline", report.against_baseline),
+    ):
+        for (_, metric), standing in standings.items():
+            reference = report.results.title(standing.reference)
+            for cell, (difference, p_holm, finding) in standing.others.items():
+                yield *cell, metric, against, reference, *difference, p_holm, finding
 
 
-def summary_csv(results: Results) -> str:
-    rows = (
-        (
-            *cell,
-            metric,
-            results.mean(cell, metric),
-            results.deviation(cell, metric),
-            len(results.values(cell, metric)),
-        )
-        for cell in results.folds
-        for metric in results.metrics
-    )
-    return csv_text(["dataset", "method", "learner", "metric", "mean", "std", "folds"], rows)
+def ranks(report: Report) -> Rows:
+    tests = "p_nemenyi", "p_wilcoxon", "p_holm", "reference", "p_friedman", "critical_difference"
+    yield *_CELL[1:], "metric", "mean_rank", *tests, "datasets"
+    for metric, own in report.ranks.items():
+        overall = report.results.title(own.reference), own.p_friedman, own.critical_difference
+        for system, ranked in own.systems.items():
+            yield *system, metric, *ranked, *overall, own.n_datasets
 
 
-def claims_csv(claims: Sequence[CheckedClaim]) -> str:
-    fields = ["dataset", "alongside", "metric", "subject", "rival"]
-    fields += ["subject_value", "rival_value", "verdict"]
-    rows = (
-        (checked.claim.text, *(getattr(comparison, field) for field in fields))
-        for checked in claims
-        for comparison in checked.comparisons
-    )
-    return csv_text(["claim", *fields], rows)
+def claims(report: Report) -> Rows:
+    values = "subject_value", "rival_value", "p_holm", "by_value", "verdict"
+    yield "claim", "dataset", "metric", "subject", "rival", *values
+    for checked in report.checked_claims:
+        for one in checked.comparisons:
+            sides = map(report.results.title, (one.subject, one.rival))
+            found = (getattr(one, field) for field in values)
+            yield checked.claim.text, one.subject.dataset, one.metric, *sides, *found
 
 
-def csv_text(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+def csv_text(rows: Iterable[Sequence[object]]) -> str:
     """Write numbers at full precision, NaN as an empty cell, and text so that it stays text."""
     output = io.StringIO()
-    writer = csv.writer(output, lineterminator="\n")
-    writer.writerow(map(_cell, header))
-    writer.writerows(map(_cell, row) for row in rows)
+    csv.writer(output, lineterminator="\n").writerows(map(csv_cell, row) for row in rows)
     return output.getvalue()
 
 
-def _cell(value: object) -> object:
-    if isinstance(value, str) and value.startswith(_FORMULA_STARTS):
-        return f"'{value}"
+def csv_cell(value: object) -> object:
+    if isinstance(value, str):
+        # The writer would not quote a bare carriage return, at which a spreadsheet starts a row.
+        value = value.replace("\r", "\n")
+        return f"'{value}" if value.lstrip().startswith(_FORMULA_STARTS) else value
     return "" if isinstance(value, float) and math.isnan(value) else value

@@ -1,0 +1,61 @@
+"""What a reader should know before trusting a data set's numbers."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from labelmill.evaluation.metrics import METRICS
+from labelmill.evaluation.results import Cell
+from labelmill.evaluation.significance import ROUNDING
+from labelmill.report.content import Report
+from labelmill.report.wording import counted, in_sentence, number, series
+
+_MOST_NAMED = 6
+
+
+def cautions(report: Report, dataset: str) -> list[str]:
+    if dataset not in report.datasets:
+        return []
+    cells = [cell for cell in report.results.by_dataset[dataset] if cell in report.results.scores]
+    seeing = [cell for cell in cells if not report.sources[cell].blind]
+    return [
+        *report.datasets[dataset].warnings,
+        *_unlabelled(report, seeing),
+        *_no_better_than_zero_r(report, seeing, dataset),
+        *_notices(report, cells),
+    ]
+
+
+def _unlabelled(report: Report, cells: list[Cell]) -> Iterator[str]:
+    shares = {cell: report.results.scores[cell].unlabelled for cell in cells}
+    if worst := sorted(filter(shares.get, cells), key=lambda cell: -shares[cell]):
+        named = (f"{report.results.title(cell)} ({shares[cell]:.1%})" for cell in worst)
+        yield (
+            f"Some test rows are left with no label in {counted(len(worst), 'cell')}: "
+            f"{series(named, _MOST_NAMED)}. The threshold at-least-one prevents that."
+        )
+
+
+def _no_better_than_zero_r(report: Report, cells: list[Cell], dataset: str) -> Iterator[str]:
+    results, metric = report.results, report.results.metrics[0]
+    for threshold, floor in report.datasets[dataset].zero_r.items():
+        if beaten := [
+            results.title(cell)
+            for cell in cells
+            if cell.threshold == threshold
+            and METRICS[metric].merit(results.mean(cell, metric) - floor) <= ROUNDING
+        ]:
+            yield (
+                f"By {in_sentence(metric)}, {series(beaten, _MOST_NAMED)} "
+                f"{'is' if len(beaten) == 1 else 'are'} no better than ZeroR ({number(floor, 3)}), "
+                "which ignores the features."
+            )
+
+
+def _notices(report: Report, cells: list[Cell]) -> Iterator[str]:
+    noticed: dict[str, dict[str, None]] = defaultdict(dict)
+    for cell in cells:
+        for decision in report.results.scores[cell].decisions:
+            for notice in decision.notices:
+                noticed[notice][report.results.title(cell)] = None
+    for notice, titles in noticed.items():
+        yield f"{series(titles, _MOST_NAMED)}: {notice}"

@@ -1,0 +1,132 @@
+"""The tables that people read: laid out once, for the page, Markdown, LaTeX and CSV alike."""
+
+import math
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from labelmill.evaluation.metrics import METRICS
+from labelmill.evaluation.results import Cell, System
+from labelmill.report.content import Report
+from labelmill.report.wording import PEEK_MARK, PEEK_NOTE, duration, number, p_value
+
+
+class Value(NamedTuple):
+    """A number in a table, its printed form, and what a pointer over it shows."""
+
+    number: float
+    text: str
+    mark: Literal["", "best", "near"] = ""
+    spread: str = ""
+    detail: str = ""
+
+
+class Heading(NamedTuple):
+    """A column of numbers. `sign` is 1 if larger is better, and -1 if smaller is."""
+
+    title: str
+    sign: int = -1
+
+
+class Row(NamedTuple):
+    names: list[str]
+    values: list[Value]
+    failure: str = ""
+
+
+@dataclass(frozen=True)
+class Grid:
+    title: str
+    name_headings: list[str]
+    headings: list[Heading]
+    rows: list[Row]
+    notes: list[str]
+
+
+def dataset_grid(report: Report, dataset: str) -> Grid:
+    results = report.results
+    headings = [Heading(METRICS[name].title, METRICS[name].sign) for name in results.metrics]
+    headings += [Heading("Fit"), Heading("Predict")]
+    cells = results.by_dataset[dataset]
+    ranked = results.ranked(dataset, results.metrics[0])
+    rows = []
+    for cell in dict.fromkeys([*ranked, *cells]):
+        if scores := results.scores.get(cell):
+            values = [_value(report, cell, metric) for metric in results.metrics]
+            values += [
+                Value(one, duration(one)) for one in (scores.fit_seconds, scores.predict_seconds)
+            ]
+            rows.append(Row(_names(report, cell), values))
+        else:
+            failed = [Value(math.nan, "failed")] * len(headings)
+            rows.append(Row(_names(report, cell), failed, results.failures[cell]))
+    folded = any(value.spread for row in rows for value in row.values)
+    notes = ["Mean ± standard deviation over the folds."] * folded
+    notes.append("Times are CPU seconds a fold, and fitting includes any tuning.")
+    return Grid(dataset, _name_headings(report), headings, rows, notes + _peek_note(report))
+
+
+def ranks_grid(report: Report) -> Grid:
+    by_metric = report.ranks
+    systems = dict.fromkeys(system for ranks in by_metric.values() for system in ranks.systems)
+    columns = [_rank_values(report, metric) for metric in by_metric]
+    rows = [
+        Row(
+            _names(report, system), [column.get(system, Value(math.nan, "–")) for column in columns]
+        )
+        for system in systems
+    ]
+    notes = ["Mean ranks, from 1 for the best, of what has a value on every data set."]
+    headings = [Heading(METRICS[metric].title) for metric in by_metric]
+    return Grid("Mean ranks", _name_headings(report), headings, rows, notes + _peek_note(report))
+
+
+def _value(report: Report, cell: Cell, metric: str) -> Value:
+    scores = report.results.scores[cell]
+    mean, deviation = scores.mean(metric), scores.deviation(metric)
+    if math.isnan(mean):
+        return Value(mean, "undefined", detail=scores.pooled[metric].note)
+    low, high = report.intervals[cell, metric]
+    details = [f"95% interval {number(low)} to {number(high)}"] * (low <= high)
+    mark: Literal["", "best", "near"] = "best"
+    contrast = report.against_best[cell.dataset, metric].others.get(cell)
+    if contrast and contrast.finding != "equal":
+        mark = "near" if contrast.finding == "within noise" else ""
+        details.append(f"against the best: {contrast.finding}, p {p_value(contrast.p_holm)}")
+    standing = report.against_baseline.get((cell.dataset, metric))
+    if standing and (contrast := standing.others.get(cell)):
+        details.append(f"against the baseline: {contrast.finding}, p {p_value(contrast.p_holm)}")
+    spread = "" if math.isnan(deviation) else number(deviation, 3)
+    return Value(mean, number(mean), mark, spread, "\n".join(details))
+
+
+def _rank_values(report: Report, metric: str) -> dict[System, Value]:
+    ranks = report.ranks[metric]
+    near = set(ranks.level_with_best()) if ranks.tested else set()
+    lowest = min(one.mean_rank for one in ranks.systems.values())
+    return {
+        system: Value(
+            one.mean_rank,
+            number(one.mean_rank, 2),
+            "best" if one.mean_rank == lowest else "near" if system in near else "",
+            detail=f"against {report.results.title(ranks.reference)}: Nemenyi p "
+            f"{p_value(one.p_nemenyi)}, Wilcoxon with Holm p {p_value(one.p_holm)}"
+            if not math.isnan(one.p_holm)
+            else "",
+        )
+        for system, one in ranks.systems.items()
+    }
+
+
+def _name_headings(report: Report) -> list[str]:
+    return ["Method", "Learner", "Threshold"][: len(_names(report, report.results.cells[0]))]
+
+
+def _names(report: Report, system: System | Cell) -> list[str]:
+    if len(report.thresholds) == 1 and not report.peeks(system):
+        return [system.method, system.learner]
+    return [system.method, system.learner, system.threshold + PEEK_MARK * report.peeks(system)]
+
+
+def _peek_note(report: Report) -> list[str]:
+    peeks = any(threshold.uses_test_scores for threshold in report.thresholds.values())
+    return [f"{PEEK_MARK} {PEEK_NOTE}"] * peeks

@@ -1,0 +1,137 @@
+"""A paragraph that says how the study was done, with the works to cite."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from labelmill.evaluation.ranks import FEWEST_DATASETS
+from labelmill.evaluation.significance import ALPHA, shortage
+from labelmill.report.content import Report
+from labelmill.report.wording import in_sentence, series
+
+_STRATIFICATION = (
+    "Sechidis, Tsoumakas and Vlahavas (2011). On the stratification of multi-label data. ECML PKDD."
+)
+_CORRECTED_T = (
+    "Nadeau and Bengio (2003). Inference for the generalization error. Machine Learning 52."
+)
+_HOLM = (
+    "Holm (1979). A simple sequentially rejective multiple test procedure. "
+    "Scandinavian Journal of Statistics 6."
+)
+_RANKS = (
+    "Demšar (2006). Statistical comparisons of classifiers over multiple data sets. "
+    "Journal of Machine Learning Research 7."
+)
+_CONVENTIONS = {"textbook": "scikit-learn", "meka": "MEKA", "mulan": "Mulan"}
+
+
+class MethodsText:
+    """The `paragraph`, whose numbers in brackets point into `works`, from 1."""
+
+    def __init__(self, report: Report) -> None:
+        self._report, self._study = report, report.study
+        self.works: list[str] = []
+        parts = [self._compared(), self._split(), self._thresholds(), self._tuning(), self._tests()]
+        self.paragraph = " ".join(filter(None, parts))
+
+    def _cite(self, work: str | None) -> str:
+        if not work:
+            return ""
+        if work not in self.works:
+            self.works.append(work)
+        return f" [{self.works.index(work) + 1}]"
+
+    def _named(self, key: str) -> str:
+        references = self._report.references
+        names = dict.fromkeys(one["name"] for one in self._study[key] if one["name"] in references)
+        return series(name + self._cite(references[name]) for name in names)
+
+    def _compared(self) -> str:
+        version = self._study["provenance"]["versions"]["labelmill"]
+        methods, learners = self._named("methods"), self._named("learners")
+        datasets = series(
+            title + self._cite(part.credit and f"{part.credit}.")
+            for title, part in self._report.datasets.items()
+        )
+        over = f", with {learners} as single-label learning," if learners else ""
+        return f"We evaluated {methods}{over} on {datasets}, using labelmill {version}."
+
+    def _split(self) -> str:
+        split = self._study["split"]
+        text = f"We used {split_text(split)}"
+        grouped = any("Groups" in part.profile.facts for part in self._report.datasets.values())
+        if grouped and split["kind"] != "given":
+            text += ", keeping each group of rows whole"
+        elif split.get("stratify"):
+            text += self._cite(_STRATIFICATION)
+        return f"{text}; all methods had the same training and test rows."
+
+    def _thresholds(self) -> str:
+        metrics = series(map(in_sentence, self._report.results.metrics))
+        thresholds = series(map(_threshold_text, self._study["threshold"]), last="or")
+        return (
+            f"Label sets were {thresholds}. We measured {metrics}, treating ties and empty sets "
+            f"as {_CONVENTIONS[self._study['conventions']]} does."
+        )
+
+    def _tuning(self) -> str:
+        tuning = self._study["tuning"]
+        options = any(len(source.tuned) > 1 for source in self._report.sources.values())
+        tuned = [f"options (for {in_sentence(tuning['metric'])})"] * options
+        tuned += ["thresholds"] * any(one["name"] == "tuned" for one in self._study["threshold"])
+        return (
+            f"We tuned {series(tuned)} by stratified {tuning['folds']}-fold cross-validation "
+            "within each training set."
+        ) * bool(tuned)
+
+    def _tests(self) -> str:
+        results = self._report.results
+        samplings = [scores.sampling for scores in results.scores.values()]
+        text = ""
+        if tested := [sampling for sampling in samplings if not shortage(sampling)]:
+            how = f"the standard error of a paired bootstrap over the {tested[0].unit}"
+            if tested[0].unit == "folds":
+                how = "the corrected resampled t-test" + self._cite(_CORRECTED_T)
+            text = (
+                f"Intervals and two-sided tests on each data set use {how}, at the {ALPHA:.0%} "
+                f"level with Holm's correction{self._cite(_HOLM)}."
+            )
+        if len(results.datasets) >= FEWEST_DATASETS and self._report.ranks:
+            text += (
+                " Across data sets we used Friedman's test with Nemenyi's critical difference, and "
+                f"Wilcoxon's signed-rank test with Holm's correction{self._cite(_RANKS)}."
+            )
+        return text.strip()
+
+
+def split_text(split: Mapping[str, Any]) -> str:
+    if split["kind"] == "given":
+        return "each data set's own training and test files"
+    stratified = "stratified " * split["stratify"]
+    if split["kind"] == "cv":
+        text = f"{stratified}{split['folds']}-fold cross-validation"
+    else:
+        size = (
+            f"{split['train']:.0f}" if split["train"] > 1 else f"{100 * split['train']:.4g}% of the"
+        )
+        text = f"a {stratified}hold-out split with {size} rows for training"
+    text += f", repeated {split['repeats']} times" * (split["repeats"] > 1)
+    return text + (f" (shuffled, seed {split['seed']})" if split["shuffle"] else " (unshuffled)")
+
+
+def _threshold_text(entry: Mapping[str, Any]) -> str:
+    match entry["name"]:
+        case "native":
+            text = "each method's own"
+        case "at-least-one":
+            text = "each method's own, with the top label in place of an empty set"
+        case "fixed":
+            text = f"cut from the scores at {entry['value']:g}"
+        case "top-k":
+            text = f"the top {entry['k'] or 'labels up to the mean number of training'} labels"
+        case "tuned":
+            cuts = "a threshold for each label" if entry["per_label"] else "one threshold"
+            text = f"cut by {cuts}, tuned for {in_sentence(entry['metric'])}"
+        case name:
+            text = f"cut by {'PCut1' if name == 'pcut1' else 'PCutL'} (which uses the test scores)"
+    return text + " (with at least one label a row)" * entry.get("at_least_one", False)
