@@ -1,15 +1,16 @@
-"""Compile a learner's kernels into numba's cache, and write a file to say so."""
+"""Compile a learner's or a method's kernels into numba's cache, and write a file to say so."""
 
 from pathlib import Path
 
 from labelmill.files import write_text
 from labelmill.learners.base import Learner
-from labelmill.learners.warm_up import warm_up
+from labelmill.methods.base import Method
+from labelmill.methods.fitting import load_code
 from labelmill.pipeline.script import run
 
 
-def compile_kernels(learner: Learner, output: Path) -> None:
-    warm_up(learner)
+def compile_kernels(component: Method | Learner, output: Path) -> None:
+    load_code(component)
     write_text(output, "")
 
 

@@ -1,4 +1,4 @@
-"""Write one data set's figures into a folder."""
+"""Write the figures of one data set, or those that compare across data sets, into a folder."""
 
 from pathlib import Path
 
@@ -13,7 +13,7 @@ def plot(manifest: Path, output: Path) -> None:
     results = results_of(load_json(manifest))
     with replacing(output) as folder:
         folder.mkdir()
-        save_figures(results, results.datasets[0], folder)
+        save_figures(results, folder)
 
 
 if __name__ == "__main__":

@@ -1,15 +1,41 @@
 """Write a cell's label sets and scores for the test rows of each fold."""
 
+import time
 from pathlib import Path
 
-from labelmill.pipeline.script import run
-from labelmill.pipeline.storage import load, save
+import numpy as np
+
+from labelmill.data.features import Features
+from labelmill.errors import InputError
+from labelmill.evaluation.runs import Run, noticing
+from labelmill.methods.base import Labelling, MultiLabelModel
+from labelmill.pipeline.foreign_code import admit
+from labelmill.pipeline.script import limited, run
+from labelmill.pipeline.storage import load, load_each, save_each
 
 
-def predict(model: Path, features: Path, folds: Path, output: Path) -> None:
+def predict(
+    outside: dict[str, str],
+    time_limit: float | None,
+    model: Path,
+    features: Path,
+    folds: Path,
+    output: Path,
+) -> None:
+    admit(outside)
     all_features = load(features)
-    pairs = zip(load(model), load(folds), strict=True)
-    save(output, [fitted.predict(all_features.take(fold.test)) for fitted, fold in pairs])
+    pairs = zip(load_each(model), load(folds), strict=True)
+    with limited(time_limit):
+        save_each(output, (_answer(fitted, all_features.take(fold.test)) for fitted, fold in pairs))
+
+
+def _answer(fitted: Run[MultiLabelModel], features: Features) -> Run[Labelling]:
+    start = time.process_time()
+    with noticing() as notices:
+        answer = fitted.product.predict(features)
+    if not np.isfinite(answer.scores).all():
+        raise InputError("the model gave scores that are NaN or infinite.")
+    return Run(answer, (*fitted.notices, *notices), fitted.fit_seconds, time.process_time() - start)
 
 
 if __name__ == "__main__":

@@ -1,21 +1,26 @@
-"""Write a cell's metrics for each fold."""
+"""Write a cell's metrics for each fold, with all that the statistics and the report need."""
 
-import json
 from pathlib import Path
 
-from labelmill.evaluation.scoring import Scoring
-from labelmill.files import write_text
+from labelmill.evaluation.scoring import Candidate, Scoring
 from labelmill.pipeline.script import run
-from labelmill.pipeline.storage import load
+from labelmill.pipeline.storage import load, load_each, save
 
 
-def score(scoring: Scoring, answers: Path, labels: Path, folds: Path, output: Path) -> None:
-    truth = load(labels)
-    outcomes = (
-        scoring.outcome(answer, truth.take(fold.train), truth.take(fold.test))
-        for answer, fold in zip(load(answers), load(folds), strict=True)
-    )
-    write_text(output, json.dumps([scoring.measure(outcome) for outcome in outcomes]))
+def score(
+    scoring: Scoring,
+    labels: Path,
+    folds: Path,
+    answers: list[Path],
+    inner_folds: list[Path],
+    inner: list[Path],
+    output: Path,
+) -> None:
+    candidates = [
+        Candidate(load_each(path), load_each(inner[at]) if inner else iter(()))
+        for at, path in enumerate(answers)
+    ]
+    save(output, scoring.score(load(labels), load(folds), candidates, *map(load, inner_folds)))
 
 
 if __name__ == "__main__":

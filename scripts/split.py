@@ -8,7 +8,7 @@ from labelmill.pipeline.storage import load, save
 
 
 def divide(split: Split, labels: Path, output: Path) -> None:
-    folds = split.folds(load(labels))
+    folds = split.divide(load(labels))
     for fold in folds:
         logger.info("%d training rows, %d test rows", len(fold.train), len(fold.test))
     save(output, folds)

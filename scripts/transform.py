@@ -2,16 +2,22 @@
 
 from pathlib import Path
 
-from labelmill.methods.tables import Transformation
+from labelmill.data.dataset import Labels
+from labelmill.evaluation.runs import Run, noticing
+from labelmill.methods.tables import Table, Transformation
 from labelmill.pipeline.script import logger, run
-from labelmill.pipeline.storage import load, save
+from labelmill.pipeline.storage import load, save_each
 
 
 def transform(transformation: Transformation, labels: Path, folds: Path, output: Path) -> None:
+    def tables_of(training: Labels) -> Run[list[Table]]:
+        with noticing() as notices:
+            tables = transformation.tables(training)
+        logger.info("%d tables", len(tables))
+        return Run(tables, tuple(notices))
+
     all_labels = load(labels)
-    tables = [transformation.tables(all_labels.take(fold.train)) for fold in load(folds)]
-    logger.info("%d tables in %d folds", sum(map(len, tables)), len(tables))
-    save(output, tables)
+    save_each(output, (tables_of(all_labels.take(fold.train)) for fold in load(folds)))
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 # The study, its plan, and the functions through which rules look up their jobs.
 
+import atexit
 import os
 import shlex
 import sys
@@ -16,7 +17,6 @@ if (ROOT / "src" / "labelmill").is_dir():
     )
 
 from labelmill.errors import InputError
-from labelmill.pipeline.messages import failures
 from labelmill.pipeline.plan import Plan
 from labelmill.study.study import load_study
 
@@ -40,7 +40,8 @@ RESULTS = f"results/{PLAN.study.name}"
 
 def script(stage):
     """Return the start of the command that runs a stage's script."""
-    command = shlex.join([sys.executable, str(ROOT / "scripts" / f"{stage}.py")])
+    # With -P, the other scripts cannot hide a user's module of the same name.
+    command = shlex.join([sys.executable, "-P", str(ROOT / "scripts" / f"{stage}.py")])
     literal = command.replace("{", "{{").replace("}", "}}")
     return literal + " --options {params.options:q} --log {log:q}"
 
@@ -63,8 +64,13 @@ wildcard_constraints:
 
 
 onsuccess:
-    print(f"\nReport: {Path(RESULTS, 'report.html').absolute()}")
+    # Printed on the way out, so that it follows Snakemake's own last words.
+    if Path(RESULTS, f".key-{PLAN.report.name}").exists():
+        leaderboard = Path(RESULTS, "leaderboard.txt").read_text(encoding="utf-8")
+        atexit.register(print, f"\n{leaderboard}\nReport: {Path(RESULTS, 'report.html').absolute()}")
 
 
 onerror:
-    print(failures(since=STARTED), file=sys.stderr)
+    from labelmill.pipeline.salvage import salvage
+
+    atexit.register(print, salvage(PLAN, Path(RESULTS), since=STARTED), file=sys.stderr)

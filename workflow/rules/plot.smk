@@ -1,5 +1,5 @@
 rule plot:
-    """Draw one data set's figures."""
+    """Draw one data set's figures, or the diagrams of ranks across data sets."""
     input:
         planned_inputs("plot"),
     output:

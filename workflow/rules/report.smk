@@ -1,3 +1,6 @@
+from labelmill.report.folder import FURTHER_FILES
+
+
 rule report:
     """Write the study's tables, figures and page. The marker names the study that they are from."""
     input:
@@ -7,9 +10,10 @@ rule report:
         page=f"{RESULTS}/report.html",
         metrics=f"{RESULTS}/metrics.csv",
         summary=f"{RESULTS}/summary.csv",
-        claims=f"{RESULTS}/claims.csv",
+        others=[f"{RESULTS}/{name}" for name in FURTHER_FILES],
         study=f"{RESULTS}/study.yaml",
         figures=directory(f"{RESULTS}/figures"),
+        tables=directory(f"{RESULTS}/tables"),
         models=directory(f"{RESULTS}/models"),
     log:
         PLAN.report.log,

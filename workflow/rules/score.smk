@@ -1,13 +1,14 @@
 rule score:
-    """Apply the threshold and compute the metrics. Changing either refits nothing."""
+    """Pick tuned values, apply the threshold and compute the metrics. None of that refits."""
     input:
         planned_inputs("score"),
     output:
-        "cache/score/{job}/metrics.json",
+        "cache/score/{job}/scores.pkl",
     log:
         "logs/score/{job}.log",
     params:
         options=planned_options("score"),
     shell:
         script("score") + " --answers {input.answers:q} --labels {input.labels:q}"
-        " --folds {input.folds:q} --output {output:q}"
+        " --folds {input.folds:q} --inner {input.inner:q} --inner_folds {input.inner_folds:q}"
+        " --output {output:q}"

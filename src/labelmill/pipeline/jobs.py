@@ -19,8 +19,9 @@ from labelmill.home import HOME
 #: The installed packages, besides numpy and those of its components, that decide a stage's result.
 _LIBRARIES = {
     "parse": ("liac-arff",),
-    "plot": ("matplotlib",),
-    "report": ("jinja2", "pyyaml"),
+    "score": ("scipy",),
+    "plot": ("matplotlib", "scipy"),
+    "report": ("jinja2", "pyyaml", "scipy"),
 }
 # 64 bits: no two keys of even a million jobs are likely to agree by chance.
 _KEY_DIGITS = 16
@@ -50,26 +51,36 @@ class Job:
         return _cached(self.inputs)
 
     def output(self, file: str) -> str:
-        return f"cache/{self.stage}/{self.name}/{file}"
+        return f"{self.folder}/{file}"
 
     @property
     def log(self) -> str:
         return f"logs/{self.stage}/{self.name}.log"
 
+    @property
+    def folder(self) -> str:
+        return f"cache/{self.stage}/{self.name}"
+
 
 def keyed_job(
-    stage: str, slug: str, inputs: Mapping[str, Sequence[str]], options: Mapping[str, Any]
+    stage: str,
+    slug: str,
+    inputs: Mapping[str, Sequence[str]],
+    options: Mapping[str, Any],
+    unkeyed: Mapping[str, Any] | None = None,
 ) -> Job:
     """Name a job after its options, its code, its libraries and the keys of its inputs.
 
     An input from the cache carries its key in its path. The path of a user's file counts for
-    nothing: its sha256 belongs among the options.
+    nothing: its sha256 belongs among the options. `unkeyed` options cannot change a result.
     """
-    spec = json.dumps(to_spec(options), sort_keys=True)
+    spec = to_spec(options)
     components = list(components_in(options))
     modules = tuple(sorted({type(component).__module__ for component in components}))
     key = digest([spec, _cached(inputs), _stage_code(stage, modules), versions(stage, components)])
-    return Job(stage, f"{slug}-{key}", inputs, spec)
+    return Job(
+        stage, f"{slug}-{key}", inputs, json.dumps(spec | dict(unkeyed or {}), sort_keys=True)
+    )
 
 
 def versions(stage: str, components: Sequence[object]) -> dict[str, str]:

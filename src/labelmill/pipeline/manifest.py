@@ -4,21 +4,15 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from labelmill.evaluation.outcome import Measured
 from labelmill.evaluation.results import Cell, Results
-from labelmill.pipeline.storage import load_json
+from labelmill.pipeline.storage import load
 
 
-def cell_of(listed: Mapping[str, str]) -> Cell:
-    return Cell(*(listed[field] for field in Cell._fields))
-
-
-def results_of(manifest: Mapping[str, Any]) -> Results:
-    folds = {
-        cell_of(listed): [
-            {metric: Measured(*measured) for metric, measured in fold.items()}
-            for fold in load_json(Path(listed["metrics"]))
-        ]
-        for listed in manifest["cells"]
-    }
-    return Results(manifest["metrics"], folds)
+def results_of(listing: Mapping[str, Any]) -> Results:
+    cells = {Cell(*listed["cell"]): listed for listed in listing["cells"]}
+    return Results(
+        tuple(listing["metrics"]),
+        tuple(cells),
+        {cell: load(Path(one["scores"])) for cell, one in cells.items() if "failure" not in one},
+        {cell: one["failure"] for cell, one in cells.items() if "failure" in one},
+    )

@@ -1,19 +1,25 @@
 """What every stage's script shares: its command line, its log, and its errors."""
 
 import argparse
+import faulthandler
 import gc
 import json
 import logging
+import re
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, get_type_hints
+from typing import Any, cast, get_type_hints
 
 from labelmill.components import from_spec
 from labelmill.errors import InputError
 
 #: Starts the last entry in the log of a job that failed.
 FAILURE_MARK = "FAILED: "
+_FINISHED, _INTERRUPTED = "Finished.", "Interrupted."
+#: How Python's watchdog starts its entry.
+_TIMEOUT = re.compile(r"^Timeout \(([\d:.]+)\)!$", re.MULTILINE)
 
 logger = logging.getLogger("labelmill")
 
@@ -30,6 +36,9 @@ def run(stage: Callable[..., None]) -> None:
     gc.set_threshold(100_000)
     try:
         stage(**from_spec(json.loads(arguments.pop("options"))), **arguments)
+    except KeyboardInterrupt:
+        logger.error(_INTERRUPTED)
+        sys.exit(1)
     except (InputError, OSError) as error:
         logger.error("%s%s", FAILURE_MARK, error)
         sys.exit(1)
@@ -37,14 +46,34 @@ def run(stage: Callable[..., None]) -> None:
         logger.exception("Unexpected error")
         logger.error("%s%s: %s", FAILURE_MARK, type(error).__name__, error)
         sys.exit(1)
+    logger.info(_FINISHED)
     # All is written. Taking the libraries apart object by object would outlast most jobs.
     gc.freeze()
 
 
+@contextmanager
+def limited(seconds: float | None) -> Iterator[None]:
+    """End the process if the block takes longer, even inside compiled code."""
+    if seconds:
+        [handler] = logging.getLogger().handlers
+        stream = cast(logging.FileHandler, handler).stream
+        faulthandler.dump_traceback_later(seconds, file=stream, exit=True)
+    try:
+        yield
+    finally:
+        faulthandler.cancel_dump_traceback_later()
+
+
 def failure_in(log: Path) -> str | None:
-    """Return the cause that a failed job left in its log."""
-    _, mark, cause = log.read_text(encoding="utf-8").rpartition(FAILURE_MARK)
-    return cause.strip() if mark else None
+    """Return why the job that left this log failed; None if it finished or was interrupted."""
+    text = log.read_text(encoding="utf-8", errors="replace").strip()
+    if timeout := _TIMEOUT.search(text):
+        return f"stopped at the study's time limit of {timeout[1]} (h:mm:ss)."
+    if FAILURE_MARK in text:
+        return text.rpartition(FAILURE_MARK)[2]
+    if text.endswith((_FINISHED, _INTERRUPTED)):
+        return None
+    return "the job was killed or crashed without a message, perhaps for lack of memory."
 
 
 def _parser(stage: Callable[..., None]) -> argparse.ArgumentParser:

@@ -2,6 +2,7 @@
 
 import json
 import pickle
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -11,14 +12,27 @@ from labelmill.files import replacing
 
 
 def save(path: Path, value: object) -> None:
-    with replacing(path) as temporary, temporary.open("wb") as file:
-        pickle.dump(value, file, pickle.HIGHEST_PROTOCOL)
+    save_each(path, [value])
 
 
 def load(path: Path) -> Any:
+    return next(load_each(path))
+
+
+def save_each(path: Path, values: Iterable[object]) -> None:
+    """Write values as they come, so that only one fold's need be in memory."""
+    with replacing(path) as temporary, temporary.open("wb") as file:
+        for value in values:
+            pickle.dump(value, file, pickle.HIGHEST_PROTOCOL)
+        # Without an end mark, a file that was cut off between two values would look whole.
+        pickle.dump(..., file)
+
+
+def load_each(path: Path) -> Iterator[Any]:
     try:
         with path.open("rb") as file:
-            return pickle.load(file)
+            while (value := pickle.load(file)) is not ...:
+                yield value
     except (EOFError, pickle.UnpicklingError) as error:
         raise _damaged(path) from error
 

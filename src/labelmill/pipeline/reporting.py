@@ -1,0 +1,46 @@
+"""Gather what a study's report is made from."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from labelmill.evaluation.baseline import zero_r_values
+from labelmill.evaluation.results import Cell
+from labelmill.pipeline.manifest import results_of
+from labelmill.pipeline.storage import load
+from labelmill.report.content import CellSource, DatasetPart, Report
+from labelmill.report.folder import write_results
+
+
+def write_report(listing: Mapping[str, Any], folder: Path) -> None:
+    """Fill the results folder, and take away the marker of the study that was there."""
+    for marker in folder.glob(".key-*"):
+        marker.unlink()
+    report = Report(
+        listing["study"],
+        results_of(listing),
+        listing["thresholds"],
+        listing["claims"],
+        listing["references"],
+        {title: _dataset(paths, listing) for title, paths in listing["datasets"].items() if paths},
+        {
+            Cell(*one["cell"]): CellSource([*map(Path, one["models"])], one["tuned"], one["blind"])
+            for one in listing["cells"]
+        },
+        Path(listing["overview"]) if listing["overview"] else None,
+    )
+    write_results(folder, report)
+
+
+def _dataset(paths: Mapping[str, Any], listing: Mapping[str, Any]) -> DatasetPart:
+    profile, warnings = load(Path(paths["description"]))
+    thresholds = listing["thresholds"]
+    values = zero_r_values(
+        load(Path(paths["labels"])),
+        load(Path(paths["folds"])),
+        list(thresholds.values()),
+        listing["metrics"][0],
+        listing["study"]["conventions"],
+    )
+    zero_r = dict(zip(thresholds, values, strict=True))
+    return DatasetPart(profile, warnings, zero_r, Path(paths["figures"]), paths["credit"])

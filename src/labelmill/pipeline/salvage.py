@@ -1,0 +1,84 @@
+"""After a run with failures: say why, and report the cells that did finish.
+
+The report is written without the study's marker, so the next run writes it again.
+"""
+
+import json
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from labelmill.components import from_spec, to_spec
+from labelmill.pipeline.cell_jobs import JobSet
+from labelmill.pipeline.manifest import results_of
+from labelmill.pipeline.plan import Plan
+from labelmill.pipeline.reporting import write_report
+from labelmill.pipeline.script import failure_in
+from labelmill.report.figures import save_figures
+
+_MOST_SHOWN = 10
+
+
+def salvage(plan: Plan, folder: Path, since: float) -> str:
+    """Write what can be written into the results `folder`, and return the closing message."""
+    failures = dict(_failures(plan.job_set, since))
+    logs = {cause: log for log, cause in reversed(failures.values())}
+    message = "".join(
+        f"\nError: {cause}\n  (from {log})\n" for cause, log in list(logs.items())[:_MOST_SHOWN]
+    )
+    causes = {job: cause for job, (_, cause) in failures.items()}
+    listing = from_spec(json.loads(json.dumps(to_spec(plan.listing))))
+    lost = [cell for cell in listing["cells"] if not Path(cell["scores"]).exists()]
+    described = any(Path(one["description"]).exists() for one in listing["datasets"].values())
+    if not failures or not lost or not described:
+        if (folder / "report.html").exists():
+            message += f"\n{folder} was not written: what it holds is from an earlier run.\n"
+        return message
+    for cell in lost:
+        cell["failure"] = _cause(plan.job_set, cell["scores"], causes) or "the job did not run."
+    with tempfile.TemporaryDirectory() as scratch:
+        _draw_missing_figures(listing, Path(scratch))
+        write_report(listing, folder)
+    return (
+        f"\n{(folder / 'leaderboard.txt').read_text(encoding='utf-8')}{message}\n"
+        f"{len(lost)} of {len(listing['cells'])} cells failed. The next run tries only those again.\n"
+        f"Report: {(folder / 'report.html').absolute()}"
+    )
+
+
+def _failures(jobs: JobSet, since: float) -> Iterator[tuple[str, tuple[Path, str]]]:
+    """Yield the folder, the log and the cause of each job that failed in this run."""
+    for stage in jobs.by_stage.values():
+        for job in stage.values():
+            # A download's log is named after its file, in a folder named after the job.
+            for log in [Path(job.log), *Path(job.log).with_suffix("").glob("*.log")]:
+                if log.exists() and log.stat().st_mtime >= since and (cause := failure_in(log)):
+                    yield job.folder, (log, cause)
+
+
+def _cause(jobs: JobSet, path: str, causes: dict[str, str]) -> str | None:
+    """Return why a file is missing: the failure of its own job, or of one before that."""
+    if Path(path).exists() or (job := jobs.maker_of(path)) is None:
+        return None
+    inputs = (one for paths in job.cached_inputs.values() for one in paths)
+    earlier = (_cause(jobs, one, causes) for one in inputs)
+    return causes.get(job.folder) or next(filter(None, earlier), None)
+
+
+def _draw_missing_figures(listing: dict[str, Any], scratch: Path) -> None:
+    def drawn(figures: str, cells: list[dict[str, Any]]) -> str:
+        if Path(figures).exists():
+            return figures
+        folder = Path(tempfile.mkdtemp(dir=scratch))
+        save_figures(results_of(listing | {"cells": cells}), folder)
+        return str(folder)
+
+    for title, paths in listing["datasets"].items():
+        if Path(paths["description"]).exists():
+            cells = [cell for cell in listing["cells"] if cell["cell"][0] == title]
+            paths["figures"] = drawn(paths["figures"], cells)
+        else:
+            listing["datasets"][title] = None
+    if listing["overview"]:
+        listing["overview"] = drawn(listing["overview"], listing["cells"])
