@@ -1,26 +1,33 @@
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from labelmill.evaluation.claims import Claim, check
-from labelmill.evaluation.outcome import Measured
-from labelmill.evaluation.results import Cell, Results
+from labelmill.evaluation.results import Cell
+from tests.evaluation import fold_scores, results_of
 
-METRICS = ("accuracy", "hamming_loss")
-VALUES = {
-    ("A", "tree"): (0.6, 0.1),
-    ("B", "tree"): (0.5, 0.2),
-    ("A", "rules"): (0.4, 0.3),
-    ("B", "rules"): (0.4, 0.3),
+WOBBLE = np.array([0.01, -0.01, 0.02, -0.02, 0])
+ACCURACIES = {
+    ("A", "tree"): 0.7 + WOBBLE,
+    ("B", "tree"): 0.5 - WOBBLE,
+    ("A", "rules"): 0.4 + WOBBLE,
+    ("B", "rules"): 0.4 + WOBBLE,
+    ("A", "bayes"): 0.51 + WOBBLE,
+    ("B", "bayes"): 0.5 - WOBBLE,
 }
-RESULTS = Results(
-    METRICS,
+RESULTS = results_of(
     {
-        Cell("data", *key): [dict(zip(METRICS, map(Measured, values), strict=True))]
-        for key, values in VALUES.items()
-    },
+        Cell("data", *key, "native"): fold_scores(accuracy=values, hamming_loss=1 - values)
+        for key, values in ACCURACIES.items()
+    }
 )
-CLAIM = Claim("", "better", "method", ("A",), ("B",), ("data",), METRICS, ("tree",))
+SCOPE = {"dataset": ("data",), "threshold": ("native",), "metric": RESULTS.metrics}
+
+
+def checked(learners=("tree",), metrics=RESULTS.metrics, **changes):
+    scope = SCOPE | {"learner": learners, "metric": metrics}
+    return check(replace(Claim("", "better", "method", ("A",), ("B",), scope), **changes), RESULTS)
 
 
 @pytest.mark.parametrize(
@@ -28,16 +35,24 @@ CLAIM = Claim("", "better", "method", ("A",), ("B",), ("data",), METRICS, ("tree
     [
         ({}, "holds"),
         ({"subjects": ("B",), "rivals": ("A",)}, "fails"),
-        ({"alongside": ("tree", "rules")}, "fails in part"),
+        ({"learners": ("tree", "rules")}, "fails in part"),
+        ({"learners": ("bayes",)}, "within noise"),
+        ({"learners": ("tree", "bayes")}, "partly within noise"),
         ({"relation": "same"}, "fails"),
-        ({"relation": "same", "alongside": ("rules",)}, "holds"),
+        ({"relation": "same", "learners": ("rules",)}, "holds"),
         ({"rivals": ("C",)}, "not tested"),
         ({"metrics": ("accuracy", "f1")}, "holds where tested"),
-        (
-            {"axis": "learner", "subjects": ("tree",), "rivals": ("rules",), "alongside": ("B",)},
-            "holds",
-        ),
     ],
 )
-def test_verdict_follows_the_numbers(changes, verdict):
-    assert check(replace(CLAIM, **changes), RESULTS).verdict == verdict
+def test_verdict_follows_the_tests(changes, verdict):
+    assert checked(**changes).verdict == verdict
+
+
+def test_bare_values_get_a_verdict_of_their_own():
+    assert checked(learners=("bayes",)).by_value == "holds"
+
+
+def test_learners_are_compared_under_the_same_method():
+    claim = Claim("", "better", "learner", ("tree",), ("rules",), SCOPE | {"method": ("A", "B")})
+    values = [(one.subject_value, one.rival_value) for one in check(claim, RESULTS).comparisons]
+    assert np.array(values[::2]) == pytest.approx(np.array([(0.7, 0.4), (0.5, 0.4)]))

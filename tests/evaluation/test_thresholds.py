@@ -1,26 +1,45 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
-from labelmill.evaluation.scoring import Scoring
-from labelmill.evaluation.thresholds import Fixed, Native, PCut1, proportional_cut
+from labelmill.data.dataset import Labels
+from labelmill.evaluation.metrics import SET_METRICS
+from labelmill.evaluation.outcome import Outcome
+from labelmill.evaluation.thresholds import (
+    AtLeastOne,
+    Evidence,
+    Fixed,
+    Native,
+    PCut1,
+    Rule,
+    TopK,
+    Tuned,
+    proportional_cut,
+)
 from labelmill.methods.base import Labelling
 from tests.methods import labels_of
 
 SCORES = np.array([[0.9, 0.2, 0.6], [0.1, 0.7, 0.4]])
-ANSWER = Labelling(np.array([[0, 1, 0], [0, 0, 0]], dtype=bool), SCORES)
-TRAINING = labels_of([{0}, {1, 2}])
+ANSWER = Labelling(np.array([[0, 0, 1], [0, 0, 0]], dtype=bool), SCORES)
 
 
 @pytest.mark.parametrize(
     ("threshold", "expected"),
     [
-        (Native(), [[0, 1, 0], [0, 0, 0]]),
+        (Native(), [[0, 0, 1], [0, 0, 0]]),
+        (AtLeastOne(), [[0, 0, 1], [0, 1, 0]]),
         (Fixed(0.6), [[1, 0, 1], [0, 1, 0]]),
+        (Fixed(0.8), [[1, 0, 0], [0, 0, 0]]),
+        (Fixed(0.8, at_least_one=True), [[1, 0, 0], [0, 1, 0]]),
+        (TopK(1), [[1, 0, 0], [0, 1, 0]]),
+        (TopK(), [[1, 0, 1], [0, 1, 1]]),
         (PCut1(), [[1, 0, 0], [0, 1, 0]]),
     ],
 )
 def test_threshold_makes_the_sets(threshold, expected):
-    assert threshold.sets(ANSWER, TRAINING).tolist() == expected
+    rule = threshold.rule(Evidence(labels_of([{0}, {1, 2}]), SCORES))
+    assert rule.sets(ANSWER).tolist() == expected
 
 
 @pytest.mark.parametrize(
@@ -37,6 +56,35 @@ def test_proportional_cut_is_mekas(scores, cardinality, cut):
     assert proportional_cut(np.array(scores), cardinality) == pytest.approx(cut)
 
 
-def test_sets_can_take_the_place_of_scores():
-    scoring = Scoring(Fixed(0.5), "meka", (), sets_as_scores=True)
-    assert scoring.outcome(ANSWER, TRAINING, TRAINING).sets.tolist() == ANSWER.sets.tolist()
+def held_out(seed):
+    random = np.random.default_rng(seed)
+    truth = (random.random((50, 4)) < 0.35).astype(int)
+    scores = (0.25 * truth + random.random(truth.shape) * [0.3, 0.5, 0.7, 0.4]).round(2)
+    truth[random.random(truth.shape) < 0.05] = -1
+    return Evidence(Labels.of(truth), scores[:0], scores)
+
+
+def merit(rule, evidence, name):
+    scores = evidence.out_of_fold
+    outcome = Outcome.of(evidence.training.values, rule.sets(Labelling(scores > 2, scores)), scores)
+    return SET_METRICS[name].merit(SET_METRICS[name].measure(outcome).value)
+
+
+@pytest.mark.parametrize("at_least_one", [False, True])
+@pytest.mark.parametrize("name", SET_METRICS)
+def test_tuned_cut_is_the_best_of_all_cuts(name, at_least_one):
+    evidence = held_out(len(name))
+    rules = [Rule((cut,), 0, at_least_one) for cut in [*np.unique(evidence.out_of_fold), 2]]
+    tuned = Tuned(name, at_least_one=at_least_one).rule(evidence)
+    best = max(merit(rule, evidence, name) for rule in rules)
+    assert merit(tuned, evidence, name) == pytest.approx(best)
+
+
+@pytest.mark.parametrize("name", ["accuracy", "hamming_loss", "f1_micro", "f1_macro"])
+def test_cuts_by_label_beat_the_common_cut_and_leave_the_last_nothing_to_gain(name):
+    evidence = held_out(1)
+    rule = Tuned(name, per_label=True).rule(evidence)
+    found = merit(rule, evidence, name)
+    assert found > merit(Tuned(name).rule(evidence), evidence, name)
+    moved = [replace(rule, cuts=(*rule.cuts[:-1], cut)) for cut in np.arange(0, 1, 0.005)]
+    assert found == pytest.approx(max(merit(one, evidence, name) for one in moved))

@@ -1,39 +1,53 @@
 """Tables and metrics equal those that MEKA gave."""
 
+from dataclasses import replace
+
+import numpy as np
 import pytest
 
-from labelmill.data.splits import Given, Holdout
+from labelmill.arrays import MISSING
+from labelmill.data.splits import CrossValidation, Given, Holdout
 from labelmill.evaluation.scoring import Scoring
-from labelmill.evaluation.thresholds import PCut1
+from labelmill.evaluation.thresholds import Fixed, PCut1, PCutL
 from labelmill.learners.registry import LEARNERS
 from labelmill.methods.registry import METHODS
 from tests import reference
+from tests.evaluation import scores_of
 
-SPLITS = {"60/40": Holdout(0.6, shuffle=False), "train/test": Given()}
-RUNS = [
-    run
-    for run in reference.runs("meka")
-    if run["method"] in ("BR", "LC", "PS")
-    and run["split"] in SPLITS
-    and run["dataset"] in reference.DATASETS
-    and "-threshold" not in run["method_options"]
-]
-TABLES = {
-    key: rows for key, rows in reference.training_tables("meka").items() if key[1] in ("LC", "PS")
+SPLITS = {
+    "60/40": Holdout(0.6, shuffle=False),
+    "shuffle1 60/40": Holdout(0.6, seed=1),
+    "cv5": CrossValidation(5, stratify=False, shuffle=False),
+    "shuffle1 cv5": CrossValidation(5, stratify=False, seed=1),
+    "train/test": Given(),
 }
+THRESHOLDS = {"-threshold PCutL": PCutL(), "-threshold 0.5": Fixed(0.5)}
+RUNS = [run for run in reference.runs("meka") if run["dataset"] != "solar_flare"]
+TABLES = {
+    key: rows for key, rows in reference.training_tables("meka").items() if key[1] != "NSR"
+}
+
+
+def with_holes(dataset):
+    row, label = np.indices(dataset.labels.values.shape)
+    values = np.where(((row + label) % 11 == 0) | (row % 50 == 49), MISSING, dataset.labels.values)
+    return replace(dataset, labels=replace(dataset.labels, values=values.astype(np.int8)))
 
 
 @pytest.mark.parametrize("run", RUNS, ids=reference.run_id)
 def test_metrics_equal_mekas(public, run):
-    dataset = public.load(reference.DATASETS[run["dataset"]])
-    [(train, test)] = SPLITS[run["split"]].divide(dataset.labels)
-    method = METHODS.load(run["method"])(**reference.pruning(run["method_options"]))
-    training = dataset.labels.take(train)
-    model = method.fit(dataset.features.take(train), training, LEARNERS.load(run["learner"])())
-    scoring = Scoring(PCut1(), "meka", tuple(run["metrics"]), method.meka_scores_sets)
-    answer = model.predict(dataset.features.take(test))
-    measured = scoring.measure(scoring.outcome(answer, training, dataset.labels.take(test)))
-    values = {name: one.value for name, one in measured.items()}
+    name, holes, _ = run["dataset"].partition("_holes")
+    dataset = public.load(reference.DATASETS[name])
+    method = METHODS.load(run["method"])(**reference.meka_options(run["method_options"]))
+    usual = Fixed(0.5) if "cv" in run["split"] else PCut1()
+    threshold = THRESHOLDS.get(run["method_options"], usual)
+    scores = scores_of(
+        with_holes(dataset) if holes else dataset,
+        SPLITS[run["split"]],
+        [(method, LEARNERS.load(run["learner"])())],
+        Scoring(threshold, "meka", tuple(run["metrics"]), method.meka_scores_sets),
+    )
+    values = {name: one.value for name, one in scores.pooled.items()}
     assert values == pytest.approx(run["metrics"], rel=0, abs=1e-9)
 
 
@@ -42,7 +56,7 @@ def test_training_table_equals_mekas(public, key):
     name, method, options = key
     labels = public.load(reference.DATASETS[name]).labels
     [fold] = SPLITS["train/test" if labels.n_given_train else "60/40"].divide(labels)
-    [transformation] = METHODS.load(method)(**reference.pruning(options)).transformations()
+    [transformation] = METHODS.load(method)(**reference.meka_options(options)).transformations()
     [table] = transformation.tables(labels.take(fold.train))
     ours = [
         (row, index, table.meaning.sets[index])

@@ -2,9 +2,12 @@
 
 import csv
 import gzip
+import re
 from collections import defaultdict
 from pathlib import Path
 
+from labelmill.data.splits import Given
+from labelmill.evaluation import metrics
 from labelmill.evaluation.outcome import Outcome
 
 FOLDER = Path(__file__).parent
@@ -52,11 +55,20 @@ def training_tables(tool):
     return tables
 
 
-def pruning(options):
-    """Turn MEKA's `-P 2 -N 2` into PS's options."""
-    words = options.split()
-    return {"prune": int(words[1]), "subsets": int(words[3])} if words else {}
+def meka_options(flags):
+    """Turn MEKA's `-P 2 -N 2` or `-S 1` into our options."""
+    names = {"P": "prune", "N": "subsets", "S": "seed"}
+    return {names[flag]: int(value) for flag, value in re.findall(r"-([PNS]) (\d+)", flags)}
 
 
-def outcome(answer, labels, conventions):
-    return Outcome.of(labels.values, answer.sets, answer.scores, conventions)
+def given_split(public, name):
+    """Return the features and labels of the training file, and those of the test file."""
+    dataset = public.load(DATASETS[name])
+    [fold] = Given().divide(dataset.labels)
+    return [(dataset.features.take(rows), dataset.labels.take(rows)) for rows in fold]
+
+
+def as_mulan_measures(model, test, names):
+    answer = model.predict(test[0])
+    outcome = Outcome.of(test[1].values, answer.sets, answer.scores, "mulan")
+    return {name: metrics.METRICS[name].measure(outcome).value for name in names}

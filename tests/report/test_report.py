@@ -1,53 +1,80 @@
-"""Users' text stays text in tables, figures and the page."""
+"""What the results folder says, and that users' text stays text in it."""
 
-import csv
-import io
-import math
+import html
+import statistics
 
-from labelmill.evaluation.claims import Claim
-from labelmill.evaluation.outcome import Measured
-from labelmill.evaluation.results import Cell, Results
-from labelmill.report.figures import bar_chart, save_figures
-from labelmill.report.folder import write_results
-from labelmill.report.tables import metrics_csv
+import pytest
 
-DATASET, METHOD, LEARNER = "../<script>x</script>", "=SUM(A1) $\\bad$", "_50% off"
-RESULTS = Results(
-    ("hamming_loss",),
-    {
-        Cell(DATASET, METHOD, LEARNER): [{"hamming_loss": Measured(0.1 + 0.2)}],
-        Cell(DATASET, "BR", LEARNER): [{"hamming_loss": Measured.undefined("no rows")}],
-    },
+from labelmill.evaluation.results import Cell
+from labelmill.report.charts.bars import bar_chart
+from labelmill.report.charts.critical_difference import alike_runs
+from tests.evaluation import fold_scores, results_of
+from tests.report import LABEL, LEARNER, METHOD
+
+
+def test_page_opens_with_the_best_cell_and_the_terminal_ends_with_it(awkward):
+    project, run = awkward
+    rows = [row for row in project.table("summary.csv") if row["metric"] == "accuracy"]
+    best = max(rows, key=lambda row: float(row["mean"]))
+    title = f"{best['method'].lstrip(chr(39))} + {LEARNER} [{best['threshold']}]"
+    page = html.unescape(project.result("report.html").read_text())
+    assert page.partition("<strong>")[2].startswith(title)
+    assert f"{float(best['mean']):.4f}  {title}" in run.output
+    assert run.output.rstrip().endswith(str(project.result("report.html")))
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "The threshold pcut1 uses the test rows' scores",
+        "have the same features as a training row",
+        "Some test rows are left with no label",
+        "the corrected resampled t-test",
+        "beat the baseline, LC + ZeroR [native]",
+    ],
 )
+def test_page_says(awkward, words):
+    assert words in html.unescape(awkward[0].result("report.html").read_text())
 
 
-def test_csv_has_full_precision_no_formula_and_no_made_up_value():
-    first, second = csv.DictReader(io.StringIO(metrics_csv(RESULTS)))
-    assert (first["method"], float(first["value"])) == (f"'{METHOD}", 0.1 + 0.2)
-    assert (second["value"], second["note"]) == ("", "undefined: no rows")
+def test_summary_is_that_of_the_folds(awkward):
+    project, _ = awkward
+    keys = ("method", "learner", "threshold", "metric")
+    for row in project.table("summary.csv"):
+        own = [one for one in project.table() if all(one[key] == row[key] for key in keys)]
+        values = [float(one["value"]) for one in own]
+        assert [one["fold"] for one in own] == list("01234")
+        assert float(row["mean"]) == pytest.approx(statistics.mean(values), abs=1e-15)
+        assert float(row["std"]) == pytest.approx(statistics.stdev(values))
+        assert float(row["low"]) <= float(row["pooled"]) <= float(row["high"])
+
+
+def test_names_stay_text_and_files_stay_in_the_folder(awkward):
+    project, _ = awkward
+    page = project.result("report.html").read_text()
+    assert "&lt;script&gt;x" in page
+    assert not any(text in page for text in ("<script>x", "<b>", LABEL))
+    assert {row["method"] for row in project.table()} == {f"'{METHOD}", "LC"}
+    assert project.table("labels.csv")[0]["label"] == f"'{LABEL}"
+    assert METHOD in project.result("figures/script-x-script_accuracy.svg").read_text()
+    assert project.result("figures/script-x-script_accuracy.pdf").read_bytes().startswith(b"%PDF")
+    latex = project.result("tables/script-x-script.tex").read_text()
+    assert r"=SUM(A1) \$\textbackslash{}bad\$ & \_50\% off" in latex
+    assert r"| \_50% off |" in project.result("tables/script-x-script.md").read_text()
 
 
 def test_figure_draws_the_values_and_marks_the_better_direction():
-    [axes] = bar_chart(RESULTS, DATASET, "hamming_loss").axes
-    assert math.isclose(axes.patches[0].get_width(), 0.3)
+    values = {"A": [0.2, 0.3, 0.4], "B": [float("nan")] * 3}
+    scores = {
+        Cell("data", method, LEARNER, "native"): fold_scores(hamming_loss=own)
+        for method, own in values.items()
+    }
+    axes = bar_chart(results_of(scores), "hamming_loss")
+    assert axes.patches[0].get_width() == pytest.approx(0.3)
     assert [text.get_text() for text in axes.texts] == ["0.300", "undefined"]
     assert "lower is better" in axes.get_xlabel()
     assert [text.get_text().strip() for text in axes.get_legend().texts] == [LEARNER]
 
 
-def test_titles_stay_text_and_files_stay_in_the_folder(tmp_path):
-    figures, folder = tmp_path / "plots", tmp_path / "results"
-    figures.mkdir()
-    save_figures(RESULTS, DATASET, figures)
-    assert METHOD in (figures / "hamming_loss.svg").read_text()
-
-    study = {"name": "s", "split": {"kind": "given"}, "threshold": {}, "conventions": "meka"}
-    claim = Claim(
-        "<b>", "same", "method", (METHOD,), ("BR",), (DATASET,), RESULTS.metrics, (LEARNER,)
-    )
-    write_results(folder, study, {}, RESULTS, [claim], {DATASET: figures}, {})
-    page = (folder / "report.html").read_text()
-    assert "&lt;script&gt;x" in page
-    assert "<script>x" not in page
-    assert "<b>" not in page
-    assert sorted(path.suffix for path in (folder / "figures").iterdir()) == [".png", ".svg"]
+def test_bars_of_the_rank_diagram_join_only_ranks_within_the_critical_difference():
+    assert alike_runs([1, 1.5, 2.2, 2.4, 4], critical=1) == [(1, 1.5), (1.5, 2.4)]

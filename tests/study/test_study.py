@@ -25,7 +25,7 @@ def study(tmp_path):
 
 def test_only_datasets_is_required(study):
     loaded = study("")
-    assert (loaded.name, loaded.conventions, loaded.threshold.name) == ("s", "textbook", "native")
+    assert (loaded.name, loaded.conventions, loaded.thresholds[0].name) == ("s", "textbook", "native")
 
 
 def test_titles_are_the_names_as_typed_with_their_options(study):
@@ -46,7 +46,28 @@ def test_study_seed_is_the_default_seed(study):
 
 @pytest.mark.parametrize("typed", ["0.25", "'0.25'", "25e-2", "{name: fixed, value: .25}"])
 def test_a_number_is_a_threshold(study, typed):
-    assert study(f"threshold: {typed}").threshold.component == Fixed(0.25)
+    assert study(f"threshold: {typed}").thresholds[0].component == Fixed(0.25)
+
+
+def test_a_sweep_makes_an_entry_for_each_value(study):
+    loaded = study("methods: [{name: PS, prune: [1, 2], as: P}, {name: CC, order: [1, 0]}]")
+    assert [one.title for one in loaded.methods] == ["P(prune=1)", "P(prune=2)", "CC(order=[1, 0])"]
+
+
+def test_a_tune_makes_candidates_of_one_entry(study):
+    [entry] = study("learners: [{name: calibrated, learner: {name: kNN, k: {tune: [1, 3]}}}]").learners
+    assert [one.component.learner.k for one in entry.candidates] == [1, 3]
+    assert [one.tuned for one in entry.candidates] == [{"k": "1"}, {"k": "3"}]
+
+
+def test_default_split_is_stratified_five_fold(study):
+    split = study("").split.component
+    assert (split.folds, split.stratify, split.shuffle) == (5, True, True)
+
+
+def test_a_method_that_needs_no_learner_has_one_cell(study):
+    systems = study("methods: [MLkNN, BR]").systems()
+    assert [one[:2] for one in systems] == [("MLkNN", ""), ("BR", "NaiveBayes"), ("BR", "J48")]
 
 
 def test_command_line_overrides_the_file(study):
@@ -95,6 +116,12 @@ def test_resolved_study_means_the_same(study, path):
         ("split: {kind: holdot}", "(split.kind): unknown kind of split 'holdot'"),
         ("split: {kind: holdout, train: 1.5}", "expected a share below 1"),
         ("split: given", "'demo' is one file"),
+        ("split: {kind: cv, folds: [2, 3]}", "a study has one split"),
+        ("baseline: BR", "the baseline is one cell, so it needs a `learner`"),
+        ("time_limit: soon", "expected a number of seconds"),
+        ("threshold: {name: tuned, metric: coverage}", "unknown metric of label sets"),
+        ("learners: [sklearn.svm.LinearSVX]", "LinearSVX"),
+        ("learners: [{name: sklearn.svm.LinearSVC, cost: 1}]", "cost"),
         ("name: ../up", "expected a folder's name"),
         ("datasets: [scene]", "Did you mean 'meka/scene'?"),
         ("datasets: [d.arff]", "write a file of your own as {path: d.arff}"),

@@ -26,11 +26,11 @@ def test_paper_matches_meka_and_its_claims_are_checked(public, tmp_path):
         assert len(list(project.result("figures", "paper").glob(f"*.{extension}"))) == 6
 
     claims = project.table("claims.csv", "paper")
-    failed = [row for row in claims if row["verdict"] != "holds"]
+    failed = [row for row in claims if row["by_value"] != "holds"]
     assert len(claims) == 24 + 48 + 12
     assert {row["claim"] for row in failed} == {
         "LC and PS beat BR on both data sets, by all three measures."
     }
-    assert ("meka/enron", "J48", "accuracy") in {
-        (row["dataset"], row["alongside"], row["metric"]) for row in failed
+    assert ("meka/enron", "BR + J48", "accuracy") in {
+        (row["dataset"], row["rival"], row["metric"]) for row in failed
     }

@@ -6,7 +6,7 @@ import shutil
 from tests.workflow import LAST_STAGES, ROOT, toy_arff
 
 LEARNING = {"fit": 2, "predict": 2, "score": 2}
-EVERYTHING = {"parse": 1, "split": 1, "transform": 2, **LEARNING, **LAST_STAGES}
+EVERYTHING = {"parse": 1, "split": 1, "describe": 1, "transform": 2, **LEARNING, **LAST_STAGES}
 
 
 def test_first_run_does_each_stage_once_a_cell(first_run):

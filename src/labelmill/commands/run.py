@@ -19,4 +19,4 @@ def main(study: Path, flags: list[str]) -> None:
         *("--cores", "all"),
         *flags,
     ]
-    os.execv(sys.executable, command)
+    os.execv(sys.executable, list(map(str, command)))

@@ -9,13 +9,14 @@ from labelmill.data.dataset import Labels
 def deal(labels: Labels, sizes: list[int], stratify: bool, seed: int) -> Ints:
     """Return the part of each row. Only a plain deal, in order, meets the sizes exactly."""
     shares = np.array(sizes) / len(labels)
+    # Ordered by content, so that the order of a file's label columns changes no fold.
+    spread = np.array(sorted(labels.relevant.T, key=np.ndarray.tobytes)).T
     if labels.groups is not None:
-        spread = labels.relevant if stratify else labels.relevant[:, :0]
-        return _deal_groups(labels.groups, spread, shares)
+        return _deal_groups(labels.groups, spread if stratify else spread[:, :0], shares)
     if stratify:
         from iterstrat.ml_stratifiers import IterativeStratification
 
-        return IterativeStratification(labels.relevant, shares, np.random.RandomState(seed))
+        return IterativeStratification(spread, shares, np.random.RandomState(seed))
     return np.repeat(np.arange(len(sizes)), sizes)
 
 

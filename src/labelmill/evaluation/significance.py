@@ -36,7 +36,8 @@ def shortage(sampling: Sampling) -> str | None:
     """Say why nothing can be tested, if that is so."""
     if sampling.count >= FEWEST[sampling.unit]:
         return None
-    return f"too few {sampling.unit} to test: {sampling.count}, where {FEWEST[sampling.unit]} are needed"
+    unit = sampling.unit
+    return f"too few {unit} to test: {sampling.count}, where {FEWEST[unit]} are needed"
 
 
 def interval(scores: CellScores, metric: str) -> tuple[float, float]:

@@ -42,7 +42,8 @@ def salvage(plan: Plan, folder: Path, since: float) -> str:
         write_report(listing, folder)
     return (
         f"\n{(folder / 'leaderboard.txt').read_text(encoding='utf-8')}{message}\n"
-        f"{len(lost)} of {len(listing['cells'])} cells failed. The next run tries only those again.\n"
+        f"{len(lost)} of {len(listing['cells'])} cells failed. "
+        "The next run tries only those again.\n"
         f"Report: {(folder / 'report.html').absolute()}"
     )
 

@@ -81,7 +81,7 @@ def _rivals(report: Report, standing: Standing, metric: str) -> str:
         text += f"The tests cannot tell the best from {series(named, _MOST_NAMED)}. "
     if behind:
         some = "other cell" if near or untested else "remaining cell"
-        text += f"{counted(len(behind), some).capitalize()} {'is' if len(behind) == 1 else 'are'} worse. "
+        text += f"{counted(len(behind), some)} {'is' if len(behind) == 1 else 'are'} worse. "
     if untested:
         text += f"{counted(len(untested), 'cell')} could not be tested. "
     return text

@@ -141,7 +141,7 @@ def test_model_is_plain_data(method):
         elif type(part) is tuple:
             waiting.extend(part)
         else:
-            assert type(part) in (int, float, str, type(None))
+            assert type(part) in (bool, int, float, str, type(None))
 
 
 def test_importing_the_methods_loads_no_heavy_library():

@@ -44,7 +44,8 @@ def plain_offer(column, values, labels):
     if column.values:
         tests, least = [[values == value for value in range(len(column.values))]], 2
     else:
-        tests = [[values <= cut, values > cut] for cut in np.unique(values[known])]
+        levels = np.unique(values[known])
+        tests = [[values <= cut, values > cut] for cut in levels[:-1][np.diff(levels) > 1e-5]]
         least = max(2, 0.05 * labels.weights[known].sum())
     tests = [test for test in tests if sorted(weigh(test))[-2] >= least]
     if not tests:

@@ -22,13 +22,8 @@ def each_run(method, options=""):
 
 
 def measure(public, run, method):
-    dataset = public.load(reference.DATASETS[run["dataset"]])
-    [(train, test)] = Given().folds(dataset.labels)
-    training = dataset.labels.take(train)
-    answer = method.fit(dataset.features.take(train), training).predict(dataset.features.take(test))
-    scoring = Scoring(Native(), "mulan", tuple(run["metrics"]))
-    measured = scoring.measure(scoring.outcome(answer, training, dataset.labels.take(test)))
-    return {name: one.value for name, one in measured.items()}
+    train, test = reference.given_split(public, run["dataset"])
+    return reference.as_mulan_measures(method.fit(*train), test, run["metrics"])
 
 
 def shortfalls(ours, run, allowed):
