@@ -9,20 +9,27 @@ min_version("9.27")
 
 # Checks the study and plans its jobs, before any of them starts.
 include: "workflow/rules/common.smk"
-include: "workflow/rules/download.smk"
-include: "workflow/rules/parse.smk"
-include: "workflow/rules/split.smk"
-include: "workflow/rules/describe.smk"
-include: "workflow/rules/transform.smk"
-include: "workflow/rules/fit.smk"
-include: "workflow/rules/predict.smk"
-include: "workflow/rules/score.smk"
-include: "workflow/rules/plot.smk"
-include: "workflow/rules/report.smk"
+include: "workflow/rules/cluster.smk"
+
+
+# The Snakemake that a cluster starts on a node needs no more than the rule `batch`.
+if workflow.is_main_process:
+
+    include: "workflow/rules/download.smk"
+    include: "workflow/rules/parse.smk"
+    include: "workflow/rules/embed.smk"
+    include: "workflow/rules/split.smk"
+    include: "workflow/rules/describe.smk"
+    include: "workflow/rules/transform.smk"
+    include: "workflow/rules/fit.smk"
+    include: "workflow/rules/predict.smk"
+    include: "workflow/rules/score.smk"
+    include: "workflow/rules/plot.smk"
+    include: "workflow/rules/report.smk"
+    include: "workflow/rules/refit.smk"
 
 
 rule all:
     default_target: True
     input:
-        results=rules.report.output,
-        scores=PLAN.report.inputs["scores"],
+        wanted,

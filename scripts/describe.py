@@ -9,9 +9,9 @@ from labelmill.pipeline.script import run
 from labelmill.pipeline.storage import load, save
 
 
-def describe(features: Path, labels: Path, folds: Path, output: Path) -> None:
-    dataset = Dataset(load(features), load(labels))
-    save(output, (profile_of(dataset), split_warnings(dataset, load(folds))))
+def describe(features: Path, labels: Path, layout: Path, folds: Path, output: Path) -> None:
+    dataset = Dataset(load(features), load(labels), *load(layout))
+    save(output, (profile_of(dataset), [*dataset.notes, *split_warnings(dataset, load(folds))]))
 
 
 if __name__ == "__main__":

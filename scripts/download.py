@@ -7,7 +7,7 @@ from labelmill.data.download import fetch
 from labelmill.pipeline.script import run
 
 
-def download(path: str, size: int, sha256: str, url: str | None, output: Path) -> None:
+def download(path: str, size: int | None, sha256: str, url: str | None, output: Path) -> None:
     fetch(CatalogueFile(path, size, sha256, url), output)
 
 

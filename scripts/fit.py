@@ -1,18 +1,17 @@
 """Write a cell's model for each fold, and the first of them as a person would read it."""
 
-import time
+import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
-from labelmill.components import components_in
-from labelmill.evaluation.runs import Run, noticing
+from labelmill.evaluation.runs import Run
 from labelmill.files import write_text
 from labelmill.learners.base import Learner
 from labelmill.methods.base import Method, MultiLabelModel
-from labelmill.methods.fitting import fit_method, load_code
+from labelmill.pipeline.folds import FOLDER, FoldFitter
 from labelmill.pipeline.foreign_code import admit
-from labelmill.pipeline.script import limited, logger, run
-from labelmill.pipeline.storage import load, load_each, save_each
+from labelmill.pipeline.script import limited, run
+from labelmill.pipeline.storage import save_each
 
 
 def fit(
@@ -28,28 +27,16 @@ def fit(
     text: Path,
 ) -> None:
     def models() -> Iterator[Run[MultiLabelModel]]:
-        all_features, all_labels = load(features), load(labels)
-        inputs = zip(load(folds), *map(load_each, tables), strict=True)
-        for number, ((train, _), *transformed) in enumerate(inputs):
-            own = [table for one in transformed for table in one.product]
-            training = all_features.take(train), all_labels.take(train)
-            start = time.process_time()
-            with noticing() as notices:
-                fitted = fit_method(method, learner, *training, own)
-            seconds = time.process_time() - start
-            logger.info("Fold %d: %.3f s", number, seconds)
+        for number, fitted in enumerate(fitter.each(job)):
             if number == 0:
-                write_text(text, fitted.describe())
-            earlier = [notice for one in transformed for notice in one.notices]
-            yield Run(fitted, (*earlier, *notices), seconds)
+                write_text(text, fitted.product.describe())
+            yield fitted
 
     admit(outside)
-    # Loading code is no part of a model's cost.
-    with noticing():
-        for component in components_in([method, learner]):
-            load_code(component)
+    fitter, job = FoldFitter(method, learner, features, labels, folds, tables), model.parent.name
     with limited(time_limit):
         save_each(model, models())
+    shutil.rmtree(FOLDER / job, ignore_errors=True)
 
 
 if __name__ == "__main__":

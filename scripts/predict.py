@@ -1,6 +1,5 @@
 """Write a cell's label sets and scores for the test rows of each fold."""
 
-import time
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +8,8 @@ from labelmill.data.features import Features
 from labelmill.errors import InputError
 from labelmill.evaluation.runs import Run, noticing
 from labelmill.methods.base import Labelling, MultiLabelModel
+from labelmill.methods.fitting import label_in_batches
+from labelmill.parallel import cpu_seconds
 from labelmill.pipeline.foreign_code import admit
 from labelmill.pipeline.script import limited, run
 from labelmill.pipeline.storage import load, load_each, save_each
@@ -30,12 +31,12 @@ def predict(
 
 
 def _answer(fitted: Run[MultiLabelModel], features: Features) -> Run[Labelling]:
-    start = time.process_time()
+    start = cpu_seconds()
     with noticing() as notices:
-        answer = fitted.product.predict(features)
+        answer = label_in_batches(fitted.product, features)
     if not np.isfinite(answer.scores).all():
         raise InputError("the model gave scores that are NaN or infinite.")
-    return Run(answer, (*fitted.notices, *notices), fitted.fit_seconds, time.process_time() - start)
+    return Run(answer, (*fitted.notices, *notices), fitted.fit_seconds, cpu_seconds() - start)
 
 
 if __name__ == "__main__":

@@ -3,19 +3,30 @@
 from pathlib import Path
 
 from labelmill.data.dataset import Labels
+from labelmill.errors import InputError
 from labelmill.evaluation.runs import Run, noticing
 from labelmill.methods.tables import Table, Transformation
+from labelmill.pipeline.feasibility import objection
 from labelmill.pipeline.script import logger, run
-from labelmill.pipeline.storage import load, save_each
+from labelmill.pipeline.storage import load, load_json, save_each
 
 
-def transform(transformation: Transformation, labels: Path, folds: Path, output: Path) -> None:
+def transform(
+    transformation: Transformation,
+    max_models: int,
+    size: Path,
+    labels: Path,
+    folds: Path,
+    output: Path,
+) -> None:
     def tables_of(training: Labels) -> Run[list[Table]]:
         with noticing() as notices:
             tables = transformation.tables(training)
         logger.info("%d tables", len(tables))
         return Run(tables, tuple(notices))
 
+    if cause := objection(transformation, load_json(size), max_models):
+        raise InputError(cause)
     all_labels = load(labels)
     save_each(output, (tables_of(all_labels.take(fold.train)) for fold in load(folds)))
 

@@ -8,7 +8,17 @@ import labelmill
 from labelmill.fingerprint import import_closure, imported_names
 
 PACKAGE = Path(labelmill.__file__).parent
-LAYERS = ["java", "data", "learners", "methods", "evaluation", "report", "study", "pipeline"]
+LAYERS = [
+    "java",
+    "data",
+    "learners",
+    "methods",
+    "evaluation",
+    "predicting",
+    "report",
+    "study",
+    "pipeline",
+]
 
 
 @pytest.mark.parametrize("layer", LAYERS)

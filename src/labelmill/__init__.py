@@ -1,6 +1,6 @@
 """Compare multi-label classification methods.
 
-Every method and learner is here as a scikit-learn estimator, along with `load_dataset`::
+Every method and learner is here as a scikit-learn estimator, with `load_dataset` and `load_model`::
 
     from labelmill import J48, BinaryRelevance, load_dataset
 
@@ -16,9 +16,11 @@ if TYPE_CHECKING:
     from labelmill.errors import Notice as Notice
     from labelmill.estimators.datasets import load_dataset as load_dataset
     from labelmill.estimators.signatures import *  # noqa: F403
+    from labelmill.predicting.model_file import load_model as load_model
 
 _MODULES = {
     "load_dataset": "labelmill.estimators.datasets",
+    "load_model": "labelmill.predicting.model_file",
     "InputError": "labelmill.errors",
     "Notice": "labelmill.errors",
 }

@@ -4,9 +4,13 @@ Importing this module imports numba, which takes longer than most fits. So kerne
 of their own, imported inside the function that calls them.
 """
 
+import hashlib
 from collections.abc import Callable
+from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
+import llvmlite.binding as llvm
 import numba
 
 from labelmill.fingerprint import code_fingerprint
@@ -22,10 +26,23 @@ def kernel(function: Function) -> Function:
 
     numba notices edits only to the kernel's own file, but a kernel holds the code of every step
     that it calls. numba names its cache files after the function, so that name gets a fingerprint
-    of all the modules involved.
+    of all the modules involved. It gets one of the processor too: on a shared file system, two
+    kinds that compile at the same moment could otherwise be given each other's machine code.
     """
-    function.__qualname__ += "_" + code_fingerprint(function.__module__)[:12]
-    return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
+    function.__qualname__ += f"_{code_fingerprint(function.__module__)[:12]}_{_processor()}"
+    try:
+        return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
+    except RuntimeError:
+        # Neither the package's folder nor the home folder can be written to.
+        numba.config.CACHE_DIR = str(Path("cache/kernels").absolute())
+        return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
+
+
+@cache
+def _processor() -> str:
+    kind = numba.config.CPU_NAME or llvm.get_host_cpu_name()
+    features = numba.config.CPU_FEATURES or llvm.get_host_cpu_features().flatten()
+    return hashlib.sha256(f"{kind} {features}".encode()).hexdigest()[:6]
 
 
 def step(function: Function) -> Function:

@@ -16,11 +16,15 @@ from typing import Any
 FOLDER_VARIABLE = "LABELMILL_MODULES"
 
 
-def use_modules_in(folder: Path) -> None:
-    """Let this process and its children import from `folder`, after the installed packages."""
+def keep_modules_in(folder: Path) -> None:
+    """Tell this process and its children where the user's own modules are."""
     os.environ[FOLDER_VARIABLE] = str(folder)
-    if str(folder) not in sys.path:
-        sys.path.append(str(folder))
+
+
+def use_own_modules() -> None:
+    """Let this process import from that folder, after the installed packages."""
+    if (folder := os.environ.get(FOLDER_VARIABLE)) and folder not in sys.path:
+        sys.path.append(folder)
     # Python would reuse a module's bytecode after an edit that kept its size and its time.
     sys.dont_write_bytecode = True
 

@@ -4,8 +4,14 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from labelmill.data.catalogue import catalogue
-from labelmill.data.load import load_dataset
+from labelmill.data.load import load_dataset as load_files
+from labelmill.data.reading import Reading
+from labelmill.data.terms import documents
 from labelmill.errors import InputError
+
+
+def load_dataset(path, test=None, labels=None, xml=None, **options):
+    return load_files(path, test, xml, Reading(labels=labels, **options))
 
 
 @pytest.fixture
@@ -39,7 +45,7 @@ def test_xml_names_the_labels_and_the_file_orders_them(arff, tmp_path):
         '<labels xmlns="http://mulan.sourceforge.net/labels">'
         '<label name="c\'s"><label name="a"/></label></labels>'
     )
-    dataset = load_dataset(arff("x: -C 2"), labels=xml)
+    dataset = load_dataset(arff("x: -C 2"), xml=xml)
     assert dataset.labels.names == ("a", "c's")
     assert_array_equal(dataset.labels.values, [[1, 0], [0, -1]])
     assert_array_equal(dataset.features.dense(), [[5], [6]])
@@ -69,10 +75,9 @@ def test_test_rows_follow_the_training_rows(arff):
     assert dataset.features.written_sparse.tolist() == [False, False, True]
 
 
-def test_text_column_must_be_ignored(arff):
+def test_text_column_is_text_unless_ignored(arff):
     path = arff(c="string", rows="1,5,'any, text'")
-    with pytest.raises(InputError, match="is a string"):
-        load_dataset(path, labels=1)
+    assert documents(load_dataset(path, labels=1).features) == ["any, text"]
     assert load_dataset(path, labels=1, ignore=["c's"]).features.dense().tolist() == [[5]]
 
 

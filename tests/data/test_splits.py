@@ -92,7 +92,9 @@ def test_inner_folds_hold_only_training_rows():
     labels, outer = skewed(0), CrossValidation(2)
     inner = Nested(outer, CrossValidation(3)).divide(labels)
     for at, fold in enumerate(outer.divide(labels)):
-        assert all(set(np.concatenate(one)) == set(fold.train) for one in inner[3 * at : 3 * at + 3])
+        assert all(
+            set(np.concatenate(one)) == set(fold.train) for one in inner[3 * at : 3 * at + 3]
+        )
 
 
 def test_too_few_groups_are_refused():

@@ -35,7 +35,13 @@ def test_importing_the_package_imports_nothing_heavy():
 
 def test_every_registered_class_has_a_name_of_its_own():
     assert len(component_paths()) == len([*METHODS, *LEARNERS])
-    assert set(labelmill.__all__) == {*component_paths(), "load_dataset", "InputError", "Notice"}
+    assert set(labelmill.__all__) == {
+        *component_paths(),
+        "load_dataset",
+        "load_model",
+        "InputError",
+        "Notice",
+    }
     assert not hasattr(labelmill, "J49")
 
 

@@ -19,7 +19,9 @@ NEIGHBOURS = [(BinaryRelevance(), KNN(k=k)) for k in (1, 5, 15)]
 
 
 @pytest.mark.parametrize(
-    "threshold", [*(THRESHOLDS.load(name)() for name in THRESHOLDS), Tuned(per_label=True)], ids=repr
+    "threshold",
+    [*(THRESHOLDS.load(name)() for name in THRESHOLDS), Tuned(per_label=True)],
+    ids=repr,
 )
 def test_test_labels_change_no_choice_threshold_or_prediction(threshold):
     dataset, split = noisy_dataset(), Holdout(0.7)

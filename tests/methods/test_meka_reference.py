@@ -23,9 +23,7 @@ SPLITS = {
 }
 THRESHOLDS = {"-threshold PCutL": PCutL(), "-threshold 0.5": Fixed(0.5)}
 RUNS = [run for run in reference.runs("meka") if run["dataset"] != "solar_flare"]
-TABLES = {
-    key: rows for key, rows in reference.training_tables("meka").items() if key[1] != "NSR"
-}
+TABLES = {key: rows for key, rows in reference.training_tables("meka").items() if key[1] != "NSR"}
 
 
 def with_holes(dataset):

@@ -54,7 +54,9 @@ def test_metrics_equal_mulans(public, run):
         model = method.fit_tables(*train, [table_of_labels(train[1], sources, classes)], learner)
     else:
         model = method.fit(*train, learner)
-    assert as_mulan_measures(model, test, run["metrics"]) == pytest.approx(run["metrics"], rel=0, abs=1e-9)
+    assert as_mulan_measures(model, test, run["metrics"]) == pytest.approx(
+        run["metrics"], rel=0, abs=1e-9
+    )
 
 
 @pytest.mark.parametrize("key", TABLES, ids="-".join)

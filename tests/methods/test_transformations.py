@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from labelmill.data.profile import profile_of
 from labelmill.data.dataset import Dataset
 from labelmill.data.features import Features
+from labelmill.data.profile import profile_of
 from labelmill.errors import InputError, Notice
 from labelmill.learners.base import Prediction
 from labelmill.methods.independent import Batch
@@ -113,7 +113,9 @@ def test_chain_links_are_the_earlier_labels():
 
 
 def test_each_chain_of_an_ensemble_has_its_own_order_and_rows():
-    members = np.reshape(tables("ECC", labels_of(WORKED_EXAMPLE * 20), models=3, sample=0.5), (3, 5))
+    members = np.reshape(
+        tables("ECC", labels_of(WORKED_EXAMPLE * 20), models=3, sample=0.5), (3, 5)
+    )
     assert len({tuple(table.meaning.scope for table in member) for member in members}) == 3
     assert len({member[0].rows.tobytes() for member in members}) == 3
     assert {len(table.rows) for table in members.flat} == {50}

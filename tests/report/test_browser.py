@@ -11,7 +11,12 @@ from selenium.webdriver.common.by import By
 from tests.conftest import unavailable
 from tests.report import DATASET
 
-QUIET = ("disable-background-networking", "disable-component-update", "disable-sync", "no-first-run")
+QUIET = (
+    "disable-background-networking",
+    "disable-component-update",
+    "disable-sync",
+    "no-first-run",
+)
 
 
 @pytest.fixture

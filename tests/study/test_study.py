@@ -25,7 +25,11 @@ def study(tmp_path):
 
 def test_only_datasets_is_required(study):
     loaded = study("")
-    assert (loaded.name, loaded.conventions, loaded.thresholds[0].name) == ("s", "textbook", "native")
+    assert (loaded.name, loaded.conventions, loaded.thresholds[0].name) == (
+        "s",
+        "textbook",
+        "native",
+    )
 
 
 def test_titles_are_the_names_as_typed_with_their_options(study):
@@ -55,7 +59,9 @@ def test_a_sweep_makes_an_entry_for_each_value(study):
 
 
 def test_a_tune_makes_candidates_of_one_entry(study):
-    [entry] = study("learners: [{name: calibrated, learner: {name: kNN, k: {tune: [1, 3]}}}]").learners
+    [entry] = study(
+        "learners: [{name: calibrated, learner: {name: kNN, k: {tune: [1, 3]}}}]"
+    ).learners
     assert [one.component.learner.k for one in entry.candidates] == [1, 3]
     assert [one.tuned for one in entry.candidates] == [{"k": "1"}, {"k": "3"}]
 

@@ -51,6 +51,6 @@ def test_one_label_set_in_training_works_with_every_learner(fresh):
 def test_run_command_works_from_the_current_folder(finished):
     finished.run()
     (finished.folder / "study.yaml").rename(finished.folder / "other.yaml")
-    run = finished.python("-m", "labelmill", "run", "other.yaml", "--cores", "1")
+    run = finished.python("-m", "labelmill", "run", "other.yaml", "--cores", "1", "--scroll")
     assert run.jobs == {"report": 1}
     assert finished.values("other") == finished.values()

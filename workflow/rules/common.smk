@@ -4,7 +4,7 @@ import atexit
 import os
 import shlex
 import sys
-import time
+from functools import cache
 from pathlib import Path
 
 ROOT = Path(workflow.basedir)
@@ -17,60 +17,111 @@ if (ROOT / "src" / "labelmill").is_dir():
     )
 
 from labelmill.errors import InputError
-from labelmill.pipeline.plan import Plan
-from labelmill.study.study import load_study
+from labelmill.pipeline import batches, locks
+from labelmill.pipeline.agenda import needs
+
+# With more threads, a matrix product's last bits would depend on their number.
+ONE_THREAD = " ".join(f"{name}_NUM_THREADS=1" for name in ("OMP", "OPENBLAS", "MKL"))
 
 
-def plan_study():
+def open_session():
+    """Return the run of the study, if this process leads one, and the jobs of this process."""
     files = workflow.config_settings.configfiles or [ROOT / "config.yaml"]
-    try:
-        if len(files) > 1:
-            raise InputError("give one study file to --configfile; a study inherits nothing.")
-        plan = Plan(load_study(files[0], workflow.config_settings.config))
-    except InputError as error:
-        sys.exit(f"Error: {error}")
-    plan.write_manifests()
-    return plan
+    overrides = workflow.config_settings.config
+    if not workflow.is_main_process:
+        return None, None
+    if "batch" in overrides:
+        locks.register_job()
+        return None, batches.Batch.read(overrides["batch"]).agenda
+    if len(files) > 1:
+        raise InputError("give one study file to --configfile; a study inherits nothing.")
+    from labelmill.pipeline.session import Session
+
+    session = Session(files[0], overrides)
+    return session, session.agenda
 
 
-STARTED = time.time()
-PLAN = plan_study()
-RESULTS = f"results/{PLAN.study.name}"
+try:
+    SESSION, AGENDA = open_session()
+except InputError as error:
+    sys.exit(f"Error: {error}")
+FAILURES = []
 
 
-def script(stage):
+@cache
+def begin():
+    """Start the run. Only when it asks for inputs does Snakemake know if it will execute jobs."""
+    if SESSION and workflow.executor_plugin and not workflow.dryrun:
+        try:
+            SESSION.begin()
+        except OSError as error:
+            sys.exit(f"Error: {error}")
+        # On the way out, so that it follows Snakemake's own last words.
+        atexit.register(lambda: SESSION.close(failed=bool(FAILURES)))
+    elif SESSION:
+        SESSION.plan.write_manifests()
+
+
+def is_forced():
+    return workflow.dag_settings.forceall or bool(workflow.dag_settings.forcerun)
+
+
+def wanted(wildcards):
+    begin()
+    results = list(rules.report.output) if AGENDA.reports else []
+    if SESSION and workflow.non_local_exec:
+        is_done = not AGENDA.pending and all(map(os.path.exists, results))
+        return [] if is_done else submitted()
+    return results + (AGENDA.targets if is_forced() else AGENDA.listed(AGENDA.targets))
+
+
+def literal(*words):
+    """Quote words for a rule's shell command."""
+    return shlex.join(map(str, words)).replace("{", "{{").replace("}", "}}")
+
+
+def script(stage, receipt=True):
     """Return the start of the command that runs a stage's script."""
     # With -P, the other scripts cannot hide a user's module of the same name.
-    command = shlex.join([sys.executable, "-P", str(ROOT / "scripts" / f"{stage}.py")])
-    literal = command.replace("{", "{{").replace("}", "}}")
-    return literal + " --options {params.options:q} --log {log:q}"
+    command = ONE_THREAD + " " + literal(sys.executable, "-P", ROOT / "scripts" / f"{stage}.py")
+    command += " --options {params.options:q} --log {log:q} --threads {threads}"
+    return command + (f" --receipt cache/{stage}/{{wildcards.job:q}}" if receipt else "")
 
 
-def inputs_of(job):
-    """Return a job's cached inputs. Its name holds its whole key, so their age means nothing."""
-    return {name: [ancient(path) for path in paths] for name, paths in job.cached_inputs.items()}
+def job_of(stage, wildcards):
+    return AGENDA.report if stage == "report" else AGENDA.jobs.by_stage[stage][wildcards.job]
 
 
 def planned_inputs(stage):
-    return unpack(lambda wildcards: inputs_of(PLAN.jobs[stage][wildcards.job]))
+    """A job's name holds its whole key, so the age of its inputs means nothing."""
+
+    def inputs(wildcards):
+        begin()
+        found = AGENDA.inputs_of(job_of(stage, wildcards), every=is_forced())
+        return {name: [ancient(path) for path in paths] for name, paths in found.items()}
+
+    return unpack(inputs)
 
 
 def planned_options(stage):
-    return lambda wildcards: PLAN.jobs[stage][wildcards.job].options
+    return lambda wildcards: job_of(stage, wildcards).options
+
+
+def planned_threads(stage):
+    return lambda wildcards: AGENDA.threads_of(job_of(stage, wildcards), workflow.cores)
+
+
+def planned_memory(stage):
+    return lambda wildcards, attempt: batches.megabytes(needs(job_of(stage, wildcards)), attempt)
+
+
+def planned_minutes(stage):
+    return lambda wildcards, attempt: batches.minutes(needs(job_of(stage, wildcards)), attempt)
 
 
 wildcard_constraints:
     job="[^/]+",
 
 
-onsuccess:
-    # Printed on the way out, so that it follows Snakemake's own last words.
-    if Path(RESULTS, f".key-{PLAN.report.name}").exists():
-        leaderboard = Path(RESULTS, "leaderboard.txt").read_text(encoding="utf-8")
-        atexit.register(print, f"\n{leaderboard}\nReport: {Path(RESULTS, 'report.html').absolute()}")
-
-
 onerror:
-    from labelmill.pipeline.salvage import salvage
-
-    atexit.register(print, salvage(PLAN, Path(RESULTS), since=STARTED), file=sys.stderr)
+    FAILURES.append(log)

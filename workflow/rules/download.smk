@@ -8,4 +8,4 @@ rule download:
     params:
         options=planned_options("download"),
     shell:
-        script("download") + " --output {output:q}"
+        script("download", receipt=False) + " --output {output:q}"

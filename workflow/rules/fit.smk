@@ -4,6 +4,9 @@ rule compile:
         "cache/compile/{job}/done",
     log:
         "logs/compile/{job}.log",
+    resources:
+        mem_mb=planned_memory("compile"),
+        runtime=planned_minutes("compile"),
     params:
         options=planned_options("compile"),
     shell:
@@ -19,9 +22,32 @@ rule fit:
         text="cache/fit/{job}/model.txt",
     log:
         "logs/fit/{job}.log",
+    threads: planned_threads("fit")
+    resources:
+        mem_mb=planned_memory("fit"),
+        runtime=planned_minutes("fit"),
     params:
         options=planned_options("fit"),
     shell:
         script("fit") + " --features {input.features:q} --labels {input.labels:q}"
         " --folds {input.folds:q} --tables {input.tables:q}"
         " --model {output.model:q} --text {output.text:q}"
+
+
+rule fold:
+    """Fit one fold of a long cell on a node of its own."""
+    input:
+        planned_inputs("fit"),
+    output:
+        "cache/fold/{job}/{number}.pkl",
+    log:
+        "logs/fit/{job}/{number}.log",
+    threads: planned_threads("fit")
+    resources:
+        mem_mb=planned_memory("fit"),
+        runtime=planned_minutes("fit"),
+    params:
+        options=planned_options("fit"),
+    shell:
+        script("fold", receipt=False) + " --features {input.features:q} --labels {input.labels:q}"
+        " --folds {input.folds:q} --tables {input.tables:q} --output {output:q}"

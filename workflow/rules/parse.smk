@@ -5,12 +5,18 @@ rule parse:
     output:
         features="cache/parse/{job}/features.pkl",
         labels="cache/parse/{job}/labels.pkl",
+        layout="cache/parse/{job}/layout.pkl",
+        extent="cache/parse/{job}/size.json",
     log:
         "logs/parse/{job}.log",
+    resources:
+        mem_mb=planned_memory("parse"),
+        runtime=planned_minutes("parse"),
     params:
         options=planned_options("parse"),
         # As inputs, users' files would have braces in their names taken for wildcards.
-        files=lambda wildcards: PLAN.jobs["parse"][wildcards.job].inputs["files"],
+        files=lambda wildcards: job_of("parse", wildcards).inputs["files"],
     shell:
         script("parse") + " --files {params.files:q}"
         " --features {output.features:q} --labels {output.labels:q}"
+        " --layout {output.layout:q} --size {output.extent:q}"

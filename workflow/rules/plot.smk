@@ -6,6 +6,9 @@ rule plot:
         directory("cache/plot/{job}/figures"),
     log:
         "logs/plot/{job}.log",
+    resources:
+        mem_mb=planned_memory("plot"),
+        runtime=planned_minutes("plot"),
     params:
         options=planned_options("plot"),
     shell:

@@ -6,6 +6,10 @@ rule predict:
         "cache/predict/{job}/answers.pkl",
     log:
         "logs/predict/{job}.log",
+    threads: planned_threads("predict")
+    resources:
+        mem_mb=planned_memory("predict"),
+        runtime=planned_minutes("predict"),
     params:
         options=planned_options("predict"),
     shell:

@@ -1,12 +1,14 @@
 from labelmill.report.folder import FURTHER_FILES
 
+RESULTS = AGENDA.results
+
 
 rule report:
     """Write the study's tables, figures and page. The marker names the study that they are from."""
     input:
-        **inputs_of(PLAN.report),
+        planned_inputs("report"),
     output:
-        marker=f"{RESULTS}/.key-{PLAN.report.name}",
+        marker=AGENDA.marker,
         page=f"{RESULTS}/report.html",
         metrics=f"{RESULTS}/metrics.csv",
         summary=f"{RESULTS}/summary.csv",
@@ -16,8 +18,12 @@ rule report:
         tables=directory(f"{RESULTS}/tables"),
         models=directory(f"{RESULTS}/models"),
     log:
-        PLAN.report.log,
+        AGENDA.report.log,
+    resources:
+        mem_mb=planned_memory("report"),
+        runtime=planned_minutes("report"),
     params:
-        options=PLAN.report.options,
+        options=planned_options("report"),
     shell:
-        script("report") + " --manifest {input.manifest:q} --marker {output.marker:q}"
+        script("report", receipt=False)
+        + " --manifest {input.manifest:q} --marker {output.marker:q}"

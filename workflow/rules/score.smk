@@ -6,6 +6,9 @@ rule score:
         "cache/score/{job}/scores.pkl",
     log:
         "logs/score/{job}.log",
+    resources:
+        mem_mb=planned_memory("score"),
+        runtime=planned_minutes("score"),
     params:
         options=planned_options("score"),
     shell:

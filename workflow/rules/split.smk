@@ -6,6 +6,9 @@ rule split:
         "cache/split/{job}/folds.pkl",
     log:
         "logs/split/{job}.log",
+    resources:
+        mem_mb=planned_memory("split"),
+        runtime=planned_minutes("split"),
     params:
         options=planned_options("split"),
     shell:

@@ -6,8 +6,11 @@ rule transform:
         "cache/transform/{job}/tables.pkl",
     log:
         "logs/transform/{job}.log",
+    resources:
+        mem_mb=planned_memory("transform"),
+        runtime=planned_minutes("transform"),
     params:
         options=planned_options("transform"),
     shell:
         script("transform") + " --labels {input.labels:q} --folds {input.folds:q}"
-        " --output {output:q}"
+        " --size {input.extent:q} --output {output:q}"

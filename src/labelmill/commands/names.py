@@ -37,7 +37,7 @@ def main(kind: str | None) -> None:
 
 def _datasets() -> Iterator[str]:
     for name, entry in catalogue().items():
-        megabytes = sum(file.size for file in entry.files.values()) / 1e6
+        megabytes = sum(file.size or 0 for file in entry.files.values()) / 1e6
         files = "training and test files" if "test" in entry.files else "one file"
         yield f"  {name:28}{entry.task}, {files}, {megabytes:.1f} MB"
 

@@ -96,8 +96,11 @@ class Header:
         """Return the columns, those of text with all that the rows held as their values."""
         columns = list(self.columns)
         for index, texts in self.string_columns.items():
-            columns[index] = Column(columns[index].name, tuple(texts), text=True)
+            columns[index] = Column(columns[index].name, tuple(texts), "text")
         return tuple(columns)
+
+    def forget_texts(self) -> None:
+        self.string_columns = {index: {"": 0} for index in self.string_columns}
 
     def _add_column(self, tokens: list[Token]) -> None:
         if len(tokens) < 2:
@@ -122,7 +125,8 @@ class Header:
                 "A name with spaces needs quotes."
             )
         self._names.add(name)
-        self.columns.append(Column(name, values))
+        is_date = len(self.columns) in self.date_patterns
+        self.columns.append(Column(name, values, "date" if is_date else "plain"))
 
 
 def _nominal_values(name: str, tokens: list[Token]) -> tuple[str, ...]:

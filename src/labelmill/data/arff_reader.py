@@ -2,46 +2,30 @@
 
 import math
 from array import array
-from dataclasses import dataclass
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 
-from labelmill.arrays import Floats, Ints
+from labelmill.arrays import Floats
 from labelmill.data.arff_header import Header
 from labelmill.data.arff_rows import Row, RowDecoder
+from labelmill.data.data_file import DataFile, Origin
 from labelmill.data.features import Compressed, Features
 from labelmill.data.limits import MAX_ROWS, MAX_STORED_VALUES
 from labelmill.data.text import numbered_lines
 from labelmill.errors import InputError
 
-#: UTF-8, with or without a byte-order mark.
-DEFAULT_ENCODING = "utf-8-sig"
+
+def read_arff(path: Path, encoding: str = "utf-8") -> DataFile:
+    """Read a whole file. The table is sparse if any row is."""
+    [file] = arff_batches(path, encoding, MAX_ROWS + 1)
+    return file
 
 
-@dataclass(frozen=True, eq=False)
-class ArffFile:
-    """All columns of a file, before any is chosen as a label.
-
-    Attributes
-    ----------
-    lines : int array of shape (n_rows,)
-        The line that each row stands on.
-    """
-
-    name: str
-    header: Header
-    table: Features
-    weights: Floats
-    lines: Ints
-
-    def fault(self, row: int, message: str) -> InputError:
-        return InputError(f"{self.name}, line {self.lines[row]}: {message}")
-
-
-def read_arff(path: Path, encoding: str = DEFAULT_ENCODING) -> ArffFile:
-    """Read a file. The table is sparse if any row is."""
-    header, rows, decoder = Header(), _Rows(), None
+def arff_batches(path: Path, encoding: str, size: int) -> Iterator[DataFile]:
+    """Yield a file's rows, `size` at a time."""
+    header, rows, decoder, is_empty = Header(), _Rows(), None, True
     for number, line in numbered_lines(path, encoding):
         try:
             if decoder is None:
@@ -49,14 +33,25 @@ def read_arff(path: Path, encoding: str = DEFAULT_ENCODING) -> ArffFile:
                 decoder = RowDecoder(header) if header.complete else None
             elif row := decoder.decode(line):
                 rows.add(row, number)
+                is_empty = False
         except InputError as error:
             raise InputError(f"{path.name}, line {number}: {error}") from None
-    if not rows.lines:
+        if len(rows.lines) == size:
+            yield _file_of(path, header, rows)
+            rows = _Rows()
+            header.forget_texts()
+    if is_empty:
         lack = "no rows after @data" if header.complete else "no @data line"
         raise InputError(f"{path.name} has {lack}.")
+    if rows.lines:
+        yield _file_of(path, header, rows)
+
+
+def _file_of(path: Path, header: Header, rows: "_Rows") -> DataFile:
     written_sparse = np.array(rows.written_sparse, dtype=bool)
     table = Features(header.columns_with_texts(), rows.matrix(len(header.columns)), written_sparse)
-    file = ArffFile(path.name, header, table, np.array(rows.weights), np.array(rows.lines))
+    origin = Origin(path.name, np.array(rows.lines))
+    file = DataFile((origin,), table, np.array(rows.weights), header.relation)
     _refuse_infinity(file)
     return file
 
@@ -97,7 +92,7 @@ class _Rows:
         return Compressed.from_entries(rows[kept], indices[kept], values[kept], shape)
 
 
-def _refuse_infinity(file: ArffFile) -> None:
+def _refuse_infinity(file: DataFile) -> None:
     matrix = file.table.matrix
     if np.isinf(matrix.values if isinstance(matrix, Compressed) else matrix).any():
         entries = file.table.by_row

@@ -13,10 +13,13 @@ FOLDER = HOME / "data"
 
 @dataclass(frozen=True)
 class CatalogueFile:
-    """A file with a known content. Without a URL it ships with labelmill."""
+    """A file with a known content. Without a URL it ships with labelmill.
+
+    One that a study names by its URL has no known size, and is in no mirror.
+    """
 
     path: str
-    size: int
+    size: int | None
     sha256: str
     url: str | None = None
 

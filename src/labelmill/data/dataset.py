@@ -82,9 +82,30 @@ class Labels:
         return Features(self.columns, np.ascontiguousarray(values), np.zeros(len(self), dtype=bool))
 
 
+@dataclass(frozen=True)
+class Layout:
+    """What a file of new rows must hold.
+
+    Attributes
+    ----------
+    columns : tuple of Column
+        The features as the files have them, so with any text as one column.
+    id : str or None
+        The column that names a row.
+    dates : str or None
+        The order of day and month, if the training files showed one.
+    """
+
+    columns: tuple[Column, ...] = ()
+    id: str | None = None
+    dates: str | None = None
+
+
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """Rows with features and labels."""
+    """Rows with features and labels, and `notes` on what was assumed in reading them."""
 
     features: Features
     labels: Labels
+    layout: Layout = Layout()
+    notes: tuple[str, ...] = ()

@@ -7,6 +7,7 @@ import time
 from pathlib import Path
 
 from labelmill.data.catalogue import FOLDER, CatalogueFile
+from labelmill.data.limits import MAX_BYTES
 from labelmill.errors import InputError
 from labelmill.files import replacing, sha256_of
 
@@ -36,11 +37,22 @@ def fetch(file: CatalogueFile, destination: Path) -> None:
     with replacing(destination) as temporary:
         if file.url is None:
             _copy(file, FOLDER / file.path, temporary, "Install labelmill again.")
-        elif mirror:
+        elif mirror and file.size is not None:
             advice = f"Fetch it from {file.url}, or unset {MIRROR_VARIABLE} to have it downloaded."
             _copy(file, Path(mirror, file.path).expanduser(), temporary, advice)
         else:
             _download(file, file.url, temporary, destination)
+
+
+def kept_copy(file: CatalogueFile, folder: str | os.PathLike[str] | None = None) -> Path:
+    """Return the file from `folder`, by default the user's own cache, fetching it if need be."""
+    if file.url is None:
+        return FOLDER / file.path
+    default = Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache", "labelmill")
+    path = Path(default if folder is None else folder).expanduser() / file.path
+    if not path.is_file() or sha256_of(path) != file.sha256:
+        fetch(file, path)
+    return path
 
 
 def _copy(file: CatalogueFile, source: Path, target: Path, advice: str) -> None:
@@ -64,12 +76,14 @@ def _download(file: CatalogueFile, url: str, target: Path, destination: Path) ->
         except _FailedAttemptError as failure:
             logger.info("Attempt %d at %s failed: %s", attempt, url, failure)
             if failure.final or attempt == _ATTEMPTS:
+                otherwise = (
+                    f"\n  or set {MIRROR_VARIABLE} to a folder that holds it as {file.path}."
+                    "\n  `make demo` needs no network."
+                )
                 raise InputError(
                     f"{file.name} could not be downloaded: {failure}.\n"
                     f"  Fetch {url}\n"
-                    f"  and put it at {destination.absolute()}\n"
-                    f"  or set {MIRROR_VARIABLE} to a folder that holds it as {file.path}.\n"
-                    "  `make demo` needs no network."
+                    f"  and put it at {destination.absolute()}{otherwise if file.size else ''}"
                 ) from failure
         time.sleep(_FIRST_PAUSE_SECONDS * 2 ** (attempt - 1))
 
@@ -91,8 +105,8 @@ def _transfer(file: CatalogueFile, url: str, target: Path) -> None:
             ):
                 for chunk in response.iter_content(_CHUNK_BYTES):
                     progress.update(output.write(chunk))
-                    if output.tell() > file.size:
-                        raise _FailedAttemptError(f"it is larger than its {file.size:,} bytes")
+                    if output.tell() > (most := file.size or MAX_BYTES):
+                        raise _FailedAttemptError(f"it is larger than {most:,} bytes", final=True)
     except requests.ConnectTimeout as error:
         raise _FailedAttemptError("the server does not answer", final=True) from error
     except requests.exceptions.SSLError as error:

@@ -6,8 +6,9 @@ column's first declared value.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any, Literal
 
 import numpy as np
 
@@ -18,12 +19,22 @@ from labelmill.arrays import Bools, Floats, Ints
 class Column:
     """A column's name and, if it is nominal, its declared values in order.
 
-    A column of `text` is stored like a nominal one, with the distinct texts as its values.
+    Text is stored like a nominal column, with the distinct texts as its values. A date is a number
+    of milliseconds since 1970, and a term is the count of a word in a row's text.
     """
 
     name: str
     values: tuple[str, ...] | None = None
-    text: bool = False
+    kind: Literal["plain", "date", "text", "term"] = "plain"
+
+    @property
+    def type_name(self) -> str:
+        if self.kind != "plain":
+            return self.kind
+        return "numeric" if self.values is None else "nominal"
+
+    def without_texts(self) -> "Column":
+        return replace(self, values=None) if self.kind == "text" else self
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,6 +75,13 @@ class Compressed:
         return cls.from_entries(
             lines, indices, matrix[lines, indices], (len(matrix), matrix.shape[1])
         )
+
+    @classmethod
+    def from_scipy(cls, matrix: Any) -> "Compressed":
+        """Wrap a CSR matrix that stores no zero and no cell twice."""
+        matrix.sort_indices()
+        starts, indices = matrix.indptr.astype(np.int64), matrix.indices.astype(np.int32)
+        return cls(starts, indices, matrix.data, matrix.shape[1])
 
     @classmethod
     def stacked(cls, parts: Sequence["Compressed"]) -> "Compressed":
@@ -197,6 +215,25 @@ class Features:
         else:
             matrix = self.matrix.take(columns, axis=1)
         return Features(tuple(self.columns[at] for at in columns), matrix, self.written_sparse)
+
+    def recoded(self, columns: tuple[Column, ...]) -> "Features":
+        """Return the same cells under other lists of values. One that is not listed is missing."""
+        pairs = list(enumerate(zip(self.columns, columns, strict=True)))
+        changed = np.array([at for at, (old, new) in pairs if old.values != new.values], dtype=int)
+        if not len(changed):
+            return replace(self, columns=columns)
+        cells = self.dense_columns(changed)
+        for own, at in zip(cells, changed, strict=True):
+            places = {value: place for place, value in enumerate(columns[at].values or ())}
+            codes = [
+                *(places.get(value, np.nan) for value in self.columns[at].values or ()),
+                np.nan,
+            ]
+            own[:] = np.array(codes)[np.nan_to_num(own, nan=-1).astype(int)]
+        rest = np.setdiff1d(np.arange(len(columns)), changed)
+        joined = Features.joined([self.take_columns(rest), Features.of(cells.T)])
+        matrix = joined.take_columns(np.argsort(np.concatenate([rest, changed]))).matrix
+        return Features(columns, matrix, self.written_sparse)
 
     def dense(self) -> Floats:
         """Return all values, of shape (n_rows, n_columns)."""

@@ -7,3 +7,9 @@ MAX_ROWS = 10_000_000
 MAX_STORED_VALUES = 500_000_000
 #: Rows times labels. Labels and scores are dense.
 MAX_LABEL_CELLS = 500_000_000
+#: Of a file's content, once decompressed.
+MAX_BYTES = 8_000_000_000
+MAX_LINES = 50_000_000
+
+#: How many rows of a file are worked on at a time.
+BATCH_ROWS = 5000

@@ -2,95 +2,94 @@
 
 import math
 from collections.abc import Sequence
-from itertools import zip_longest
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from labelmill.arrays import Ints
-from labelmill.data.arff_reader import DEFAULT_ENCODING, ArffFile, read_arff
-from labelmill.data.dataset import Dataset, Labels
-from labelmill.data.features import Column, Features
-from labelmill.data.label_columns import LabelChoice, indices_of_names, label_indices, read_labels
-from labelmill.errors import InputError, listing
+from labelmill.data import libsvm
+from labelmill.data.arff_reader import read_arff
+from labelmill.data.data_file import DataFile
+from labelmill.data.dataset import Dataset, Labels, Layout
+from labelmill.data.features import Features
+from labelmill.data.label_columns import read_labels
+from labelmill.data.reading import Reading
+from labelmill.data.roles import Roles, names_in_xml
+from labelmill.data.tags import dropped_note, read_tags
+from labelmill.errors import InputError
 
 
 def load_dataset(
-    path: Path,
-    test: Path | None = None,
-    labels: LabelChoice = None,
-    *,
-    ignore: Sequence[str] = (),
-    group: str | None = None,
-    encoding: str = DEFAULT_ENCODING,
+    path: Path, test: Path | None = None, xml: Path | None = None, reading: Reading | None = None
 ) -> Dataset:
-    """Load one ARFF file, or a training file followed by a test file.
-
-    Parameters
-    ----------
-    labels : int, Path, list of str or None
-        MEKA's count, Mulan's XML file, or column names. None reads `-C` from the relation's name.
-    ignore : list of str
-        Columns that are neither features nor labels.
-    group : str or None
-        A column whose value tells which rows belong together. It is not a feature.
-    """
-    files = [read_arff(part, encoding) for part in (path, test) if part is not None]
-    first = files[0]
-    _require_same_columns(first, files[-1])
-    label_at = label_indices(first, labels)
-    ignored = indices_of_names(first, ignore, "`ignore` names the")
-    group_at = indices_of_names(first, [group] if group else [], "`group` names the")
-    feature_at = np.setdiff1d(np.arange(len(first.table.columns)), [*label_at, *ignored, *group_at])
-    label_at = np.setdiff1d(label_at, ignored)
-    if not len(feature_at) or not len(label_at):
-        raise InputError(f"{first.name}: at least one feature and one label must remain.")
-    for index in sorted(first.header.string_columns.keys() & feature_at.tolist()):
-        raise InputError(
-            f"{first.name}: column {first.table.columns[index].name!r} is a string; features are "
-            "numeric, nominal or dates. List it under the data set's `ignore`."
-        )
-    parts = [read_labels(file, label_at) for file in files]
+    """Load one file, or a training file and then a test file. `xml` is Mulan's list of labels."""
+    reading = reading or Reading()
+    if xml is not None:
+        reading = replace(reading, labels=names_in_xml(xml))
+    paths = [path] if test is None else [path, test]
+    if len({reading.format_of(one) for one in paths}) > 1:
+        raise InputError(f"{path.name} and {paths[-1].name} must have the same format.")
+    files, reading, notes = _read(paths, reading)
+    file = DataFile.stacked(files)
+    roles = Roles.of(file.name, file.names, reading, file.relation)
+    labels, label_notes = _labels(file, roles, reading)
+    features = _features(file, roles)
+    n_train = None if test is None else len(files[0].table)
+    groups = _groups(file, *roles.group) if roles.group else None
+    inputs = tuple(column.without_texts() for column in features.columns)
     return Dataset(
-        Features.stacked([file.table.take_columns(feature_at) for file in files]),
-        Labels(
-            parts[0].columns,
-            np.concatenate([part.values for part in parts]),
-            np.concatenate([part.weights for part in parts]),
-            None if test is None else len(first.table),
-            _groups([file.table.take_columns(group_at) for file in files]) if group else None,
-        ),
+        features,
+        replace(labels, n_given_train=n_train, groups=groups),
+        Layout(inputs, next((file.names[at] for at in roles.id), None), reading.dates),
+        (*notes, *label_notes),
     )
 
 
-def _groups(parts: Sequence[Features]) -> Ints:
+def _read(paths: Sequence[Path], reading: Reading) -> tuple[list[DataFile], Reading, list[str]]:
+    """Return the tables, the options that apply to them, and notes on what was assumed."""
+    match reading.format_of(paths[0]):
+        case "arff":
+            return [read_arff(path, reading.encoding) for path in paths], reading, []
+        case "libsvm":
+            files = libsvm.read_libsvm(paths, reading.encoding)
+            return files, replace(reading, tags=libsvm.TAGS, tag_separator=","), []
+        case _:
+            from labelmill.data.sheets.load import load_sheets
+
+            return load_sheets(paths, reading)
+
+
+def _labels(file: DataFile, roles: Roles, reading: Reading) -> tuple[Labels, list[str]]:
+    if roles.tags:
+        labels, notes = read_tags(file, roles.tags[0], reading.tag_separator, reading.min_count)
+    else:
+        labels = read_labels(file, roles.labels)
+        is_kept = labels.relevant.sum(axis=0) >= reading.min_count
+        notes = dropped_note(np.array(labels.names)[~is_kept].tolist(), reading.min_count)
+        labels = labels.take_columns(tuple(np.flatnonzero(is_kept))) if notes else labels
+    if not labels.columns:
+        raise InputError(f"{file.name}: no label has the `min_count` of {reading.min_count} rows.")
+    return labels, notes
+
+
+def _features(file: DataFile, roles: Roles) -> Features:
+    columns = list(file.table.columns)
+    for index in (*roles.text, *roles.categorical):
+        if columns[index].values is None:
+            raise InputError(
+                f"{file.name} declares {columns[index].name!r} as {columns[index].type_name}, "
+                "so it cannot be `text` or `categorical`."
+            )
+        columns[index] = replace(columns[index], kind="text" if index in roles.text else "plain")
+    return replace(file.table, columns=tuple(columns)).take_columns(np.array(roles.features))
+
+
+def _groups(file: DataFile, index: int) -> Ints:
     """Number the values of a column. A row with none is a group by itself."""
     numbers: dict[object, int] = {}
-    groups = []
-    for part in parts:
-        [column] = part.columns
-        for value in part.dense()[:, 0].tolist():
-            key = "" if math.isnan(value) else column.values[int(value)] if column.values else value
-            groups.append(numbers.setdefault(object() if key == "" else key, len(numbers)))
+    texts, groups = file.table.columns[index].values, []
+    for value in file.cells(index).tolist():
+        key = "" if math.isnan(value) else texts[int(value)] if texts else value
+        groups.append(numbers.setdefault(object() if key == "" else key, len(numbers)))
     return np.array(groups)
-
-
-def _require_same_columns(train: ArffFile, test: ArffFile) -> None:
-    pairs = zip_longest(_declared(train), _declared(test))
-    for number, (in_train, in_test) in enumerate(pairs, 1):
-        if in_train != in_test:
-            raise InputError(
-                f"column {number} is {_declaration(in_train)} in {train.name}, "
-                f"but {_declaration(in_test)} in {test.name}. The two headers must agree."
-            )
-
-
-def _declared(file: ArffFile) -> list[Column]:
-    return [Column(one.name, text=True) if one.text else one for one in file.table.columns]
-
-
-def _declaration(column: Column | None) -> str:
-    if column is None:
-        return "absent"
-    kind = "string" if column.text else listing(column.values) if column.values else "numeric"
-    return f"{column.name!r} ({kind})"

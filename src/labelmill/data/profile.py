@@ -1,6 +1,7 @@
 """The statistics by which multi-label data sets are usually described."""
 
 import math
+from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
@@ -43,16 +44,14 @@ def profile_of(dataset: Dataset) -> Profile:
 
 def _facts(dataset: Dataset) -> dict[str, str]:
     labels, relevant = dataset.labels, dataset.labels.relevant
-    n_features, n_nominal = (
-        len(dataset.features.columns),
-        np.count_nonzero(dataset.features.n_values),
-    )
+    kinds = Counter(column.type_name for column in dataset.features.columns)
+    by_kind = ", ".join(f"{count:,} {kind}" for kind, count in kinds.most_common())
     counts = relevant.sum(axis=0)
     # A label's imbalance ratio is how many times rarer it is than the commonest.
     ratios = counts.max() / counts[counts > 0] if counts.any() else np.array([math.nan])
     facts = {
         "Rows": f"{len(labels):,}",
-        "Features": f"{n_features:,} ({n_features - n_nominal:,} numeric, {n_nominal:,} nominal)",
+        "Features": f"{kinds.total():,} ({by_kind})",
         "Labels": f"{len(labels.columns):,}",
         "Cardinality": f"{labels.cardinality:.3f}",
         "Density": f"{labels.cardinality / len(labels.columns):.3f}",

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Annotated, NamedTuple
 
@@ -40,6 +40,10 @@ class Fold(NamedTuple):
 class Split(ABC):
     """A way to make folds. Subclasses are frozen dataclasses of their options."""
 
+    @property
+    def n_folds(self) -> int:
+        return 1
+
     def simplest(self) -> "Split":
         """Return the same split without the options that change nothing."""
         return self
@@ -65,6 +69,10 @@ class _Dealt(Split):
     @property
     def libraries(self) -> tuple[str, ...]:
         return ("iterative-stratification",) if self.stratify else ()
+
+    @property
+    def n_folds(self) -> int:
+        return self.repeats
 
     def simplest(self) -> Split:
         return self if self.shuffle or self.stratify else replace(self, seed=0)
@@ -103,7 +111,11 @@ class CrossValidation(_Dealt):
     """
 
     folds: Annotated[int, Ge(2)] = 5
-    stratify: bool = True
+    stratify: bool = field(default=True, kw_only=True)
+
+    @property
+    def n_folds(self) -> int:
+        return self.folds * self.repeats
 
     def divide(self, labels: Labels) -> list[Fold]:
         size, extra = divmod(len(labels), self.folds)
@@ -168,11 +180,23 @@ class Given(Split):
 
 
 @dataclass(frozen=True)
+class Whole(Split):
+    """All rows train and none tests: for the model that labels new rows."""
+
+    def divide(self, labels: Labels) -> list[Fold]:
+        return [Fold(np.arange(len(labels)), np.arange(0))]
+
+
+@dataclass(frozen=True)
 class Nested(Split):
     """The folds of an `inner` split of each `outer` fold's training rows, for tuning."""
 
     outer: Split
     inner: CrossValidation
+
+    @property
+    def n_folds(self) -> int:
+        return self.outer.n_folds * self.inner.n_folds
 
     def divide(self, labels: Labels) -> list[Fold]:
         outer = self.outer.divide(labels)

@@ -1,48 +1,95 @@
-"""The numbered lines of a text file, compressed or not."""
+"""The bytes and the lines of a user's file, compressed or not."""
 
 import bz2
 import gzip
+import io
 import lzma
+import re
+import zipfile
 import zlib
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
-from labelmill.data.limits import MAX_LINE_LENGTH
-from labelmill.errors import InputError
+from labelmill.data.limits import MAX_BYTES, MAX_LINE_LENGTH, MAX_LINES
+from labelmill.errors import InputError, listing
 
-_OPENERS: dict[str, Callable[..., IO[str]]] = {
+_UNDECODED = re.compile("[\0\udc80-\udcff]")
+
+
+def _open_zip(path: Path) -> IO[bytes]:
+    with zipfile.ZipFile(path) as archive:
+        # macOS adds a hidden companion to each file.
+        files = [one for one in archive.infolist() if not re.search(r"/$|(^|/)\.", one.filename)]
+        if len(files) != 1:
+            held = listing(one.filename for one in files) or "nothing"
+            raise InputError(f"{path.name} holds {held}; expected one file. Unpack it.")
+        _require_small(path, files[0].file_size)
+        try:
+            return archive.open(files[0])
+        except RuntimeError as error:
+            raise InputError(f"{path.name} cannot be unpacked: {error}") from error
+
+
+COMPRESSIONS: dict[str, Callable[[Path], Any]] = {
     ".bz2": bz2.open,
     ".gz": gzip.open,
     ".xz": lzma.open,
+    ".zip": _open_zip,
 }
 
 
-def numbered_lines(path: Path, encoding: str) -> Iterator[tuple[int, str]]:
-    """Yield the lines that are not blank, stripped, each with its number.
+@contextmanager
+def opened(path: Path) -> Iterator[IO[bytes]]:
+    """Open a file's content, and report any fault in reading it as the user's to fix."""
+    opener = COMPRESSIONS.get(path.suffix.lower(), lambda plain: plain.open("rb"))
+    try:
+        _require_small(path, path.stat().st_size)
+        with opener(path) as file:
+            yield file
+    except (OSError, EOFError, lzma.LZMAError, zlib.error, zipfile.BadZipFile) as error:
+        raise InputError(f"{path.name} cannot be read: {error}") from error
+
+
+def lines_of(path: Path, encoding: str) -> Iterator[str]:
+    """Yield every line, with its end.
 
     Bytes that the encoding lacks become surrogates, so that they do no harm in a comment. Pass
     the text that matters to `require_decoded`.
     """
-    opener = _OPENERS.get(path.suffix.lower(), open)
-    try:
-        with opener(path, "rt", encoding=encoding, errors="surrogateescape") as file:
-            for number, line in enumerate(iter(lambda: file.readline(MAX_LINE_LENGTH), ""), 1):
-                if len(line) == MAX_LINE_LENGTH:
+    codec, size = "utf-8-sig" if encoding == "utf-8" else encoding, 0
+    with opened(path) as file, io.TextIOWrapper(file, codec, "surrogateescape") as text:
+        try:
+            for number, line in enumerate(iter(lambda: text.readline(MAX_LINE_LENGTH), ""), 1):
+                if len(line) == MAX_LINE_LENGTH or number > MAX_LINES:
                     raise InputError(
-                        f"{path.name}, line {number}: "
-                        f"longer than the limit of {MAX_LINE_LENGTH:,} characters."
+                        f"{path.name}, line {number}: past the limit of {MAX_LINES:,} lines, "
+                        f"or of {MAX_LINE_LENGTH:,} characters in one."
                     )
-                if stripped := line.strip():
-                    yield number, stripped
-    except (OSError, EOFError, UnicodeError, lzma.LZMAError, zlib.error) as error:
-        raise InputError(f"{path.name} cannot be read: {error}") from error
+                size += len(line)
+                _require_small(path, size)
+                yield line
+        except UnicodeError as error:
+            raise InputError(f"{path.name} cannot be read as {encoding}: {error}") from error
 
 
-def require_decoded(text: str) -> None:
+def numbered_lines(path: Path, encoding: str) -> Iterator[tuple[int, str]]:
+    """Yield the lines that are not blank, stripped, each with its number."""
+    for number, line in enumerate(lines_of(path, encoding), 1):
+        if stripped := line.strip():
+            yield number, stripped
+
+
+def require_decoded(text: str, place: str = "") -> None:
     """Refuse text that was read in the wrong encoding."""
-    if any(character == "\0" or "\udc80" <= character <= "\udcff" for character in text):
+    if _UNDECODED.search(text):
         raise InputError(
-            "the text is not in the expected encoding. Save the file as UTF-8, or give the data "
-            "set an `encoding` such as cp1252 or utf-16."
+            f"{place}the text is not in the expected encoding. Save the file as UTF-8, or set "
+            "`encoding`: cp1252 for Excel's plain CSV, or utf-16 for its Unicode text."
         )
+
+
+def _require_small(path: Path, size: int) -> None:
+    if size > MAX_BYTES:
+        raise InputError(f"{path.name} is larger than the limit of {MAX_BYTES / 1e9:.0f} GB.")

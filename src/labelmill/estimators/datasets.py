@@ -11,15 +11,15 @@ import pandas as pd
 
 from labelmill.arrays import MISSING, Floats
 from labelmill.data import load
-from labelmill.data.arff_reader import DEFAULT_ENCODING
-from labelmill.data.catalogue import FOLDER, CatalogueFile, catalogue, find_entry
+from labelmill.data.catalogue import catalogue, find_entry
 from labelmill.data.dataset import Labels
-from labelmill.data.download import fetch
-from labelmill.data.features import Features
+from labelmill.data.download import kept_copy
+from labelmill.data.features import Column, Features
+from labelmill.data.reading import Reading
+from labelmill.data.terms import has_text
 from labelmill.errors import InputError
 from labelmill.estimators.answers import LABEL_WORDS
 from labelmill.estimators.sparse_table import SparseTable
-from labelmill.files import sha256_of
 from labelmill.learners.scikit.encoding import to_scipy
 
 PathLike: TypeAlias = str | os.PathLike[str]
@@ -33,7 +33,8 @@ class LoadedData:
     ----------
     X : DataFrame or CSR array of shape (n_rows, n_features)
         Sparse if the file is. A DataFrame's nominal columns are categorical; a sparse array holds
-        their values' indices, and tells labelmill's estimators which columns they are.
+        their values' indices, and tells labelmill's estimators which columns they are. Text stays
+        text, in a DataFrame, for a vectorizer of your choice.
     Y : DataFrame of shape (n_rows, n_labels)
         0 and 1, and NaN where a label is unknown.
     sample_weight : array of shape (n_rows,)
@@ -83,11 +84,10 @@ def load_dataset(
     *,
     test: PathLike | None = None,
     labels: int | PathLike | Sequence[str] | None = None,
-    ignore: Sequence[str] = (),
-    encoding: str = DEFAULT_ENCODING,
     cache: PathLike | None = None,
+    **reading: Any,
 ) -> LoadedData:
-    """Load a data set of the catalogue, or an ARFF file.
+    """Load a data set of the catalogue, or a file in any format that a study reads.
 
     Parameters
     ----------
@@ -98,13 +98,11 @@ def load_dataset(
     labels : int, path or list of str, optional
         MEKA's count (negative for the last columns), a Mulan XML file, or column names. By default,
         the catalogue's choice, or the ``-C`` in the relation's name.
-    ignore : list of str
-        Columns that are neither features nor labels.
-    encoding : str
-        The files' text encoding.
     cache : path, optional
         Where the catalogue's files are kept: by default ``~/.cache/labelmill``, or its like under
         ``XDG_CACHE_HOME``. They come from the network, or from the folder ``LABELMILL_MIRROR``.
+    **reading
+        The options that a data set has in a study, such as `tags`, `text`, `ignore` or `encoding`.
 
     Returns
     -------
@@ -115,17 +113,15 @@ def load_dataset(
     if isinstance(source, str) and _is_name(source):
         if test is not None:
             raise InputError(f"`test` goes with a file, but {source!r} names a catalogue entry.")
-        paths = {role: _cached(file, cache) for role, file in find_entry(source).files.items()}
+        paths = {role: kept_copy(file, cache) for role, file in find_entry(source).files.items()}
     else:
         paths = {"data": _existing(source)} | ({} if test is None else {"test": _existing(test)})
-    choice = _existing(labels) if isinstance(labels, str | os.PathLike) else labels
-    dataset = load.load_dataset(
-        paths["data"],
-        paths.get("test"),
-        paths.get("labels") if choice is None else choice,
-        ignore=[ignore] if isinstance(ignore, str) else ignore,
-        encoding=encoding,
-    )
+    xml = paths.get("labels") if labels is None else None
+    if isinstance(labels, str | os.PathLike):
+        xml = _existing(labels)
+    elif labels is not None:
+        reading["labels"] = labels if isinstance(labels, int) else tuple(labels)
+    dataset = load.load_dataset(paths["data"], paths.get("test"), xml, Reading(**reading))
     return LoadedData(
         _features_table(dataset.features),
         _labels_frame(dataset.labels),
@@ -147,29 +143,26 @@ def _existing(path: PathLike) -> Path:
     return found
 
 
-def _cached(file: CatalogueFile, cache: PathLike | None) -> Path:
-    if file.url is None:
-        return FOLDER / file.path
-    default = Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache", "labelmill")
-    path = Path(default if cache is None else cache).expanduser() / file.path
-    if not path.is_file() or sha256_of(path) != file.sha256:
-        fetch(file, path)
-    return path
-
-
 def _features_table(features: Features) -> Any:
-    if features.is_sparse or features.written_sparse.any():
+    if (features.is_sparse or features.written_sparse.any()) and not has_text(features.columns):
         table = SparseTable(to_scipy(features.by_row))
         table.declared = features.columns
         return table
     return pd.DataFrame(
         {
-            column.name: cells
-            if column.values is None
-            else pd.Categorical.from_codes(np.nan_to_num(cells, nan=-1).astype(int), column.values)
+            column.name: _series(column, cells)
             for column, cells in zip(features.columns, features.dense().T, strict=True)
         }
     )
+
+
+def _series(column: Column, cells: Floats) -> Any:
+    if column.values is None:
+        return cells
+    codes = np.nan_to_num(cells, nan=-1).astype(int)
+    if column.kind == "text":
+        return np.array([*column.values, ""], dtype=object)[codes]
+    return pd.Categorical.from_codes(codes, column.values)
 
 
 def _labels_frame(labels: Labels) -> Any:

@@ -133,8 +133,7 @@ def _compressed(matrix: Any) -> Compressed:
     matrix = sparse.csr_array(matrix, copy=True)
     matrix.sum_duplicates()
     matrix.eliminate_zeros()
-    starts, indices = matrix.indptr.astype(np.int64), matrix.indices.astype(np.int32)
-    return Compressed(starts, indices, matrix.data, matrix.shape[1])
+    return Compressed.from_scipy(matrix)
 
 
 def _require_declared_values(features: Features) -> None:

@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
-from labelmill.arrays import MISSING
+from labelmill.arrays import MISSING, Floats
 from labelmill.data.dataset import Labels
 from labelmill.data.splits import Fold
 from labelmill.evaluation.bootstrap import resampled
@@ -60,7 +60,7 @@ class Scoring:
         answers, decisions = zip(*decided, strict=True)
         tests = [labels.take(fold.test) for fold in folds]
         whole = labels.take(np.concatenate([fold.test for fold in folds]))
-        pooled = self._outcome(_stacked(answers), whole)
+        pooled = self._outcome(Labelling.stacked(answers), whole)
         by_fold = [self.measure(self._outcome(*pair)) for pair in zip(answers, tests, strict=True)]
         return CellScores(
             by_fold,
@@ -70,6 +70,18 @@ class Scoring:
             LabelScores.of(pooled, labels.names),
             sum(int((~answer.sets.any(axis=1)).sum()) for answer in answers) / len(whole),
         )
+
+    def settle(
+        self, labels: Labels, trials: Sequence[Iterable[Run[Labelling]]], inner: Sequence[Fold]
+    ) -> tuple[int, Rule]:
+        """Return the candidate and the rule for a model of all rows, which has no test rows.
+
+        Out-of-fold scores stand in for theirs, so that no new row's answer depends on another's.
+        """
+        choice, training, scores = 0, labels, np.empty((0, len(labels.columns)))
+        if inner:
+            choice, training, scores = self._try_out(labels, trials, inner)
+        return choice, self.threshold.rule(Evidence(training, scores, scores, self.conventions))
 
     def measure(self, outcome: Outcome) -> dict[str, Measured]:
         return {name: METRICS[name].measure(outcome) for name in self.metrics}
@@ -82,10 +94,7 @@ class Scoring:
         trials = [list(islice(candidate.inner, len(inner))) for candidate in candidates]
         training, choice, out_of_fold = labels.take(fold.train), 0, None
         if inner:
-            training = labels.take(np.concatenate([part.test for part in inner]))
-            held_out = [_stacked(self._as_scored(run.product) for run in own) for own in trials]
-            choice = self._choose(held_out, training)
-            out_of_fold = held_out[choice].scores
+            choice, training, out_of_fold = self._try_out(labels, trials, inner)
         run, answer = runs[choice], self._as_scored(runs[choice].product)
         rule = self.threshold.rule(Evidence(training, answer.scores, out_of_fold, self.conventions))
         tuning = sum(trial.fit_seconds + trial.predict_seconds for own in trials for trial in own)
@@ -93,6 +102,17 @@ class Scoring:
             choice, rule, run.notices, run.fit_seconds + tuning, run.predict_seconds
         )
         return _applied(rule, answer), decision
+
+    def _try_out(
+        self, labels: Labels, trials: Sequence[Iterable[Run[Labelling]]], inner: Sequence[Fold]
+    ) -> tuple[int, Labels, Floats]:
+        """Return the best candidate, the inner folds' test rows, and its scores for them."""
+        training = labels.take(np.concatenate([part.test for part in inner]))
+        held_out = [
+            Labelling.stacked(self._as_scored(run.product) for run in own) for own in trials
+        ]
+        choice = self._choose(held_out, training)
+        return choice, training, held_out[choice].scores
 
     def _choose(self, held_out: Sequence[Labelling], training: Labels) -> int:
         """Return the candidate that does best on the training rows; the first on a tie."""
@@ -107,7 +127,7 @@ class Scoring:
         return int(np.argmax(merits))
 
     def _as_scored(self, answer: Labelling) -> Labelling:
-        return replace(answer, scores=answer.sets.astype(float)) if self.sets_as_scores else answer
+        return answer.as_scored(self.sets_as_scores)
 
     def _outcome(self, answer: Labelling, truth: Labels) -> Outcome:
         return Outcome.of(truth.values, answer.sets, answer.scores, self.conventions)
@@ -131,8 +151,3 @@ class Scoring:
 
 def _applied(rule: Rule, answer: Labelling) -> Labelling:
     return Labelling(rule.sets(answer), answer.scores)
-
-
-def _stacked(answers: Iterable[Labelling]) -> Labelling:
-    sets, scores = zip(*((answer.sets, answer.scores) for answer in answers), strict=True)
-    return Labelling(np.concatenate(sets), np.concatenate(scores))

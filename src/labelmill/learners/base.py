@@ -8,6 +8,12 @@ from typing import ClassVar
 from labelmill.arrays import Floats, Ints
 from labelmill.data.features import Features
 from labelmill.data.target import Target
+from labelmill.errors import InputError
+
+CANNOT_EXPLAIN = (
+    "only a model of J48 trees or JRip rules can explain its labels. "
+    "Pick such a cell with --learner."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +46,10 @@ class Model(ABC):
     @abstractmethod
     def describe(self) -> list[str]:
         """Return each target's model as a person would read it."""
+
+    def explain(self, features: Features) -> list[list[str]]:
+        """Return for each target the rule or the path that decides each row."""
+        raise InputError(CANNOT_EXPLAIN)
 
 
 class Learner(ABC):

@@ -1,16 +1,17 @@
 """What every multi-label method and every fitted multi-label model offers."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import ClassVar, Literal, TypeAlias
+from typing import ClassVar, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
 from labelmill.arrays import Bools, Floats
-from labelmill.data.dataset import Labels
+from labelmill.data.dataset import Labels, LabelSet
 from labelmill.data.features import Features
-from labelmill.learners.base import Learner
+from labelmill.errors import InputError
+from labelmill.learners.base import CANNOT_EXPLAIN, Learner
 from labelmill.methods.tables import Table, Transformation
 
 #: Whether a model votes with its prediction or with its probabilities.
@@ -31,6 +32,15 @@ class Labelling:
     scores: Floats
 
     @classmethod
+    def stacked(cls, answers: Iterable["Labelling"]) -> "Labelling":
+        sets, scores = zip(*((answer.sets, answer.scores) for answer in answers), strict=True)
+        return cls(np.concatenate(sets), np.concatenate(scores))
+
+    def as_scored(self, sets_as_scores: bool) -> "Labelling":
+        """Return the answer as it is, or with its 0/1 sets for scores, as MEKA has it for some."""
+        return Labelling(self.sets, self.sets.astype(float)) if sets_as_scores else self
+
+    @classmethod
     def top(cls, scores: Floats, cardinality: float) -> "Labelling":
         """Answer for a method that only ranks: as many top labels as a training row has."""
         return cls(top_labels(scores, usual_count(cardinality)), scores)
@@ -48,6 +58,14 @@ def top_labels(scores: Floats, count: int) -> Bools:
     return sets
 
 
+class Explanation(NamedTuple):
+    """For each row, which labels of its `scope` one model gives it, and by what rule or path."""
+
+    scope: LabelSet
+    sets: list[LabelSet]
+    reasons: list[str]
+
+
 class MultiLabelModel(ABC):
     """A fitted method."""
 
@@ -58,6 +76,10 @@ class MultiLabelModel(ABC):
     @abstractmethod
     def describe(self) -> str:
         """Return the model as a person would read it."""
+
+    def explain(self, features: Features) -> list[Explanation]:
+        """Return what each of the learner's models says of the rows, and why."""
+        raise InputError(CANNOT_EXPLAIN)
 
 
 class Method:

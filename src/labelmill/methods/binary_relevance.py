@@ -19,6 +19,9 @@ class BinaryTables(Transformation):
 
     slug = "BR"
 
+    def count(self, n_labels: int) -> int:
+        return n_labels
+
     def tables(self, labels: Labels) -> list[Table]:
         rows = np.arange(len(labels))
         return [

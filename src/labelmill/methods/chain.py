@@ -12,9 +12,10 @@ from labelmill.data.features import Column, Features
 from labelmill.errors import InputError, listing, unknown
 from labelmill.java.random import shuffled
 from labelmill.learners.base import Learner, Model
-from labelmill.methods.base import Labelling, MultiLabelModel, TableMethod
+from labelmill.methods.base import Explanation, Labelling, MultiLabelModel, TableMethod
 from labelmill.methods.binary_relevance import BinaryTables
 from labelmill.methods.tables import Table, Transformation
+from labelmill.parallel import mapped
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,9 @@ class ChainTables(Transformation):
 
     order: tuple[int | str, ...] | None
     seed: int | None
+
+    def count(self, n_labels: int) -> int:
+        return n_labels
 
     def tables(self, labels: Labels) -> list[Table]:
         plain, order = BinaryTables().tables(labels), self._indices(labels.names)
@@ -91,27 +95,23 @@ class ClassifierChain(TableMethod):
     def fit_tables(
         self, features: Features, labels: Labels, tables: Sequence[Table], learner: Learner
     ) -> MultiLabelModel:
-        steps = (
-            _Step(
-                table.meaning.scope[0],
-                table.links,
-                learner.fit(table.features_for(features, labels), [table.target]),
-            )
-            for table in tables
-        )
-        return _ChainModel(tuple(steps), labels.columns)
+        def fitted(table: Table) -> Link:
+            model = learner.fit(table.features_for(features, labels), [table.target])
+            return Link(table.meaning.scope[0], table.links, model)
+
+        return ChainModel(tuple(mapped(fitted, tables, shared=features.columns)), labels.columns)
 
 
 @dataclass(frozen=True, eq=False)
-class _Step:
+class Link:
     label: int
     links: LabelSet
     model: Model
 
 
 @dataclass(frozen=True, eq=False)
-class _ChainModel(MultiLabelModel):
-    steps: tuple[_Step, ...]
+class ChainModel(MultiLabelModel):
+    steps: tuple[Link, ...]
     columns: tuple[Column, ...]
 
     def predict(self, features: Features) -> Labelling:
@@ -124,6 +124,16 @@ class _ChainModel(MultiLabelModel):
             no, yes = prediction.probabilities.T
             so_far.values[:, step.label], scores[:, step.label] = yes > no, yes
         return Labelling(so_far.relevant, scores)
+
+    def explain(self, features: Features) -> list[Explanation]:
+        values = self.predict(features).sets.astype(np.int8)
+        answer, explanations = Labels(self.columns, values, np.ones(len(features))), []
+        for step in self.steps:
+            linked = answer.take_columns(step.links).as_features()
+            [reasons] = step.model.explain(Features.joined([linked, features]))
+            sets = [(step.label,) * given for given in values[:, step.label].tolist()]
+            explanations.append(Explanation((step.label,), sets, reasons))
+        return explanations
 
     def describe(self) -> str:
         return "\n".join(

@@ -10,11 +10,12 @@ from annotated_types import Ge, Gt, Le
 from labelmill.data.dataset import Labels
 from labelmill.data.features import Features
 from labelmill.learners.base import Learner
-from labelmill.methods.base import Labelling, MultiLabelModel, TableMethod, Votes
+from labelmill.methods.base import Explanation, Labelling, MultiLabelModel, TableMethod, Votes
 from labelmill.methods.chain import ChainTables, ClassifierChain
 from labelmill.methods.label_powerset import LabelPowerset
 from labelmill.methods.pruned_sets import PrunedTable
 from labelmill.methods.tables import Table, Transformation
+from labelmill.parallel import mapped
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,9 @@ class SampledTables(Transformation):
     models: int
     sample: float
     seed: int
+
+    def count(self, n_labels: int) -> int:
+        return self.models * self.member.count(n_labels)
 
     def tables(self, labels: Labels) -> list[Table]:
         random, member = np.random.default_rng(self.seed), self.member
@@ -58,11 +62,12 @@ class _Ensemble(TableMethod):
         self, features: Features, labels: Labels, tables: Sequence[Table], learner: Learner
     ) -> MultiLabelModel:
         each = len(tables) // self.models
-        members = (
-            self.member.fit_tables(features, labels, tables[start : start + each], learner)
-            for start in range(0, len(tables), each)
+        members = mapped(
+            lambda own: self.member.fit_tables(features, labels, own, learner),
+            [tables[start : start + each] for start in range(0, len(tables), each)],
+            shared=[features.columns, *features.columns],
         )
-        return _Committee(tuple(members), self.votes)
+        return Committee(tuple(members), self.votes)
 
 
 @dataclass(frozen=True)
@@ -127,7 +132,7 @@ class EnsembleOfPrunedSets(_Ensemble):
 
 
 @dataclass(frozen=True, eq=False)
-class _Committee(MultiLabelModel):
+class Committee(MultiLabelModel):
     members: tuple[MultiLabelModel, ...]
     votes: Votes
 
@@ -136,6 +141,9 @@ class _Committee(MultiLabelModel):
         votes = (answer.sets if self.votes == "hard" else answer.scores for answer in answers)
         scores = np.asarray(sum(votes)) / len(self.members)
         return Labelling(scores >= 0.5, scores)
+
+    def explain(self, features: Features) -> list[Explanation]:
+        return [one for member in self.members for one in member.explain(features)]
 
     def describe(self) -> str:
         return "\n".join(

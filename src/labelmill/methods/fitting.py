@@ -1,15 +1,26 @@
-"""Fit any method, whether or not it takes a learner."""
+"""Fit and apply any method, whether or not it takes a learner."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from labelmill.data.dataset import Labels
 from labelmill.data.features import Features
+from labelmill.data.limits import BATCH_ROWS
+from labelmill.data.terms import TermWeights, has_terms
 from labelmill.learners.base import Learner
 from labelmill.learners.warm_up import warm_up
-from labelmill.methods.base import AdaptedMethod, Method, MultiLabelModel, TableMethod
+from labelmill.methods.base import (
+    AdaptedMethod,
+    Explanation,
+    Labelling,
+    Method,
+    MultiLabelModel,
+    TableMethod,
+)
 from labelmill.methods.tables import Table
+from labelmill.parallel import mapped
 
 
 def fit_method(
@@ -19,11 +30,43 @@ def fit_method(
     labels: Labels,
     tables: Sequence[Table],
 ) -> MultiLabelModel:
+    """Fit a method. Counts of terms are weighted first, by these training rows alone."""
+    weights = None
+    if has_terms(features.columns):
+        weights = TermWeights.fit(features)
+        features = weights(features)
     if isinstance(method, AdaptedMethod):
-        return method.fit(features, labels)
-    assert isinstance(method, TableMethod)
-    assert learner is not None
-    return method.fit_tables(features, labels, tables, learner)
+        model = method.fit(features, labels)
+    else:
+        assert isinstance(method, TableMethod)
+        assert learner is not None
+        model = method.fit_tables(features, labels, tables, learner)
+    return TextModel(weights, model) if weights else model
+
+
+@dataclass(frozen=True, eq=False)
+class TextModel(MultiLabelModel):
+    """A model of TF-IDF weights, which is given counts of terms."""
+
+    weights: TermWeights
+    model: MultiLabelModel
+
+    def predict(self, features: Features) -> Labelling:
+        return self.model.predict(self.weights(features))
+
+    def describe(self) -> str:
+        return self.model.describe()
+
+    def explain(self, features: Features) -> list[Explanation]:
+        return self.model.explain(self.weights(features))
+
+
+def label_in_batches(model: MultiLabelModel, features: Features) -> Labelling:
+    """Label rows on all of a job's cores. The batches are the same with any number of those."""
+    if len(features) <= BATCH_ROWS:
+        return model.predict(features)
+    batches = np.split(np.arange(len(features)), range(BATCH_ROWS, len(features), BATCH_ROWS))
+    return Labelling.stacked(mapped(lambda rows: model.predict(features.take(rows)), batches))
 
 
 def load_code(component: Method | Learner) -> None:

@@ -11,8 +11,9 @@ import numpy as np
 from labelmill.data.dataset import Labels
 from labelmill.data.features import Features
 from labelmill.learners.base import Learner, Model, Prediction
-from labelmill.methods.base import Labelling, MultiLabelModel, TableMethod
+from labelmill.methods.base import Explanation, Labelling, MultiLabelModel, TableMethod
 from labelmill.methods.tables import Meaning, Table
+from labelmill.parallel import mapped
 
 #: Each table's prediction, with the meaning of its classes.
 Answers: TypeAlias = Iterable[tuple[Meaning, Prediction]]
@@ -38,20 +39,23 @@ class IndependentTables(TableMethod):
     def fit_tables(
         self, features: Features, labels: Labels, tables: Sequence[Table], learner: Learner
     ) -> MultiLabelModel:
-        groups = []
-        filled = (table for table in tables if len(table.rows))
-        # Tables over the same rows go to the learner together, which sorts those rows once.
-        for _, same_rows in groupby(filled, key=lambda table: table.rows.tobytes()):
-            group = list(same_rows)
+        def fitted(group: list[Table]) -> TableModels:
             targets = [table.target_for(features) for table in group]
             model = learner.fit(features.take(group[0].rows), targets)
             names = tuple(target.name for target in targets)
-            groups.append(_Group(model, tuple(table.meaning for table in group), names))
-        return _CombinedModel(self, tuple(groups), labels.names, labels.cardinality)
+            return TableModels(model, tuple(table.meaning for table in group), names)
+
+        filled = (table for table in tables if len(table.rows))
+        # Tables over the same rows go to the learner together, which sorts those rows once.
+        groups = [list(own) for _, own in groupby(filled, key=lambda table: table.rows.tobytes())]
+        models = mapped(fitted, groups, shared=[features.columns])
+        return CombinedModel(self, tuple(models), labels.names, labels.cardinality)
 
 
 @dataclass(frozen=True, eq=False)
-class _Group:
+class TableModels:
+    """The models of some tables over the same rows."""
+
     model: Model
     meanings: tuple[Meaning, ...]
     names: tuple[str, ...]
@@ -62,9 +66,9 @@ class _Group:
 
 
 @dataclass(frozen=True, eq=False)
-class _CombinedModel(MultiLabelModel):
+class CombinedModel(MultiLabelModel):
     method: IndependentTables
-    groups: tuple[_Group, ...]
+    groups: tuple[TableModels, ...]
     label_names: tuple[str, ...]
     cardinality: float
 
@@ -83,6 +87,18 @@ class _CombinedModel(MultiLabelModel):
     def _answers(self, features: Features) -> Answers:
         for group in self.groups:
             yield from zip(group.meanings, group.model.predict(features), strict=True)
+
+    def explain(self, features: Features) -> list[Explanation]:
+        return [
+            Explanation(meaning.scope, [meaning.sets[at] for at in prediction.classes], reasons)
+            for group in self.groups
+            for meaning, prediction, reasons in zip(
+                group.meanings,
+                group.model.predict(features),
+                group.model.explain(features),
+                strict=True,
+            )
+        ]
 
     def describe(self) -> str:
         key = "\n".join(f"{index}: {name}" for index, name in enumerate(self.label_names))

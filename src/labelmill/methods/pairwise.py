@@ -20,6 +20,12 @@ class PairTables(Transformation):
 
     slug = "RPC"
 
+    def count(self, n_labels: int) -> int:
+        return n_labels * (n_labels - 1) // 2
+
+    def row_share(self, n_labels: int, cardinality: float) -> float:
+        return min(1.0, 2 * cardinality / n_labels)
+
     def tables(self, labels: Labels) -> list[Table]:
         has, lacks = (np.ascontiguousarray(value == labels.values.T) for value in (1, 0))
         names, tables = labels.names, []

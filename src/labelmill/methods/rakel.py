@@ -28,6 +28,12 @@ class SubsetTables(Transformation):
     disjoint: bool
     seed: int
 
+    def count(self, n_labels: int) -> int:
+        size = min(self.size, n_labels)
+        if self.disjoint:
+            return math.ceil(n_labels / size)
+        return min(self.models or 2 * n_labels, math.comb(n_labels, size))
+
     def tables(self, labels: Labels) -> list[Table]:
         subsets = self._subsets(len(labels.columns))
         covered = set().union(*subsets)

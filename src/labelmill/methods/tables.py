@@ -76,6 +76,14 @@ class Transformation(ABC):
     #: A short name for the cache's folders.
     slug: ClassVar[str]
 
+    def count(self, n_labels: int) -> int:
+        """Return how many tables it makes."""
+        return 1
+
+    def row_share(self, n_labels: int, cardinality: float) -> float:
+        """Return about what share of the rows a table has."""
+        return 1.0
+
     @abstractmethod
     def tables(self, labels: Labels) -> list[Table]:
         """Make the tables from the training rows' labels."""

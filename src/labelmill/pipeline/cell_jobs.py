@@ -1,178 +1,193 @@
 """The jobs that take one data set from its files to its cells' scores."""
 
 import json
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict
-from functools import cache, cached_property
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import asdict, replace
 from itertools import product
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 from labelmill.components import components_in
 from labelmill.data.catalogue import CatalogueFile
-from labelmill.data.splits import Nested
+from labelmill.data.splits import Nested, Split, Whole
+from labelmill.data.text import COMPRESSIONS
 from labelmill.errors import InputError
 from labelmill.evaluation.scoring import Scoring
-from labelmill.evaluation.thresholds import Tuned
+from labelmill.evaluation.thresholds import Threshold, Tuned
 from labelmill.files import sha256_of, slug
 from labelmill.learners.base import Learner
 from labelmill.learners.registry import LEARNERS
 from labelmill.learners.zero_r import ZeroR
 from labelmill.methods.base import Method, TableMethod
 from labelmill.methods.registry import METHODS
-from labelmill.outside import origins
-from labelmill.pipeline.jobs import Job, keyed_job
+from labelmill.pipeline.estimates import Workload
+from labelmill.pipeline.jobs import Job, JobSet, digest
 from labelmill.study.datasets import DataSource
 from labelmill.study.entries import Candidate, Entry
 from labelmill.study.study import Study
 
+#: Tells what identifies the outside code in some components.
+Origins: TypeAlias = Callable[[Sequence[Any]], dict[str, str]]
+_Pair: TypeAlias = tuple[Method, Learner | None]
 
-class JobSet:
-    """Jobs by stage and name. Entries that mean the same thing share theirs."""
+# Compressed tables are about a tenth of their size. One of unknown size is taken for 100 MB.
+_INFLATION, _UNKNOWN_BYTES = 10, 100_000_000
 
-    def __init__(self) -> None:
-        self.by_stage: dict[str, dict[str, Job]] = defaultdict(dict)
-        self.origins = cache(origins)
 
-    def add(self, job: Job) -> Job:
-        return self.by_stage[job.stage].setdefault(job.name, job)
-
-    def keyed(
-        self, stage: str, name: str, inputs: Mapping[str, Sequence[str]], **options: Any
-    ) -> Job:
-        unkeyed = {key: options.pop(key) for key in ("time_limit",) if key in options}
-        return self.add(keyed_job(stage, name, inputs, options, unkeyed))
-
-    def maker_of(self, path: str) -> Job | None:
-        _, stage, name, *_ = path.split("/")
-        return self.by_stage[stage].get(name)
+class _Folds(NamedTuple):
+    name: str
+    split: Split
+    path: str
 
 
 class _Learnt(NamedTuple):
-    name: str
+    fit: Job
     answers: str
-    text: str
 
 
 class DatasetJobs:
     """Plans one data set's jobs into a `JobSet`."""
 
-    def __init__(self, jobs: JobSet, study: Study, source: DataSource) -> None:
-        self.jobs, self.study, self.source = jobs, study, source
+    def __init__(self, jobs: JobSet, study: Study, source: DataSource, origins: Origins) -> None:
+        self.jobs, self.study, self.source, self._origins = jobs, study, source, origins
         file_name = source.files["data"].name.partition(".")[0]
         self.name = slug(source.entry.name if source.entry else file_name)
         self.checksums = {role: _checksum(file) for role, file in sorted(source.files.items())}
-        paths = [self._path_of(source.files[role]) for role in self.checksums]
         parse = jobs.keyed(
-            "parse", self.name, {"files": paths}, checksums=self.checksums, reading=source.reading
+            "parse",
+            self.name,
+            {"files": [self._path_of(source.files[role]) for role in self.checksums]},
+            checksums=self.checksums,
+            reading=source.reading,
+            keep_text=source.embedding is not None,
         )
+        self._load = Workload(parse.output("size.json"), sum(map(_bytes, source.files.values())))
+        jobs.by_stage["parse"][parse.name] = replace(parse, workload=self._load)
         self.features, self.labels = parse.output("features.pkl"), parse.output("labels.pkl")
-        self._split = study.split.component.simplest()
-
-    @cached_property
-    def folds(self) -> str:
-        job = self.jobs.keyed("split", self.name, {"labels": [self.labels]}, split=self._split)
-        return job.output("folds.pkl")
-
-    @cached_property
-    def inner_folds(self) -> str:
-        nested = Nested(self._split, self.study.tuning.split)
-        job = self.jobs.keyed(
-            "split", f"{self.name}.inner", {"labels": [self.labels]}, split=nested
-        )
-        return job.output("folds.pkl")
+        self._layout, self._embedding = parse.output("layout.pkl"), []
+        if model := source.embedding:
+            inputs, identity = {"features": [self.features]}, _identity(model)
+            embed = jobs.keyed(
+                "embed", self.name, inputs, self._load, model=str(model), identity=identity
+            )
+            self.features = embed.output("features.pkl")
+            self._embedding = [embed.output("embedding.pkl")]
+        self._outer = self._folds(self.name, study.split.component.simplest())
+        self.folds = self._outer.path
 
     def description(self) -> str:
-        inputs = {"features": [self.features], "labels": [self.labels], "folds": [self.folds]}
-        return self.jobs.keyed("describe", self.name, inputs).output("description.pkl")
+        inputs = self._data() | {"folds": [self.folds]}
+        return self.jobs.keyed("describe", self.name, inputs, self._load).output("description.pkl")
 
     def cells(self) -> Iterator[dict[str, Any]]:
         """Yield what the manifest lists of each cell."""
         for method, learner in self.study.pairings():
-            yield from self._cells_of(method, learner)
+            settings, pairs = _settings(method, learner)
+            outer = [self._learn(*pair, self._outer) for pair in pairs]
+            for threshold in self.study.thresholds:
+                inputs = {"labels": [self.labels], "folds": [self.folds]}
+                inputs["answers"] = [learnt.answers for learnt in outer]
+                inputs |= self._trials(pairs, self._outer, isinstance(threshold.component, Tuned))
+                scoring = self._scoring(threshold.component, method.component, len(pairs))
+                name = outer[0].fit.slug
+                score = self.jobs.keyed("score", name, inputs, self._load, scoring=scoring)
+                titles = method.title, learner.title if learner else "", threshold.title
+                yield {
+                    "cell": [self.source.title, *titles],
+                    "scores": score.output("scores.pkl"),
+                    "models": [learnt.fit.output("model.txt") for learnt in outer],
+                    "tuned": [_tuned(*setting) for setting in settings],
+                    "blind": isinstance(pairs[0][1], ZeroR),
+                }
 
-    def _cells_of(
-        self, method: Entry[Method], learner: Entry[Learner] | None
-    ) -> Iterator[dict[str, Any]]:
+    def refit(
+        self, method: Entry[Method], learner: Entry[Learner] | None, threshold: Threshold
+    ) -> str:
+        """Plan a cell's model of all rows, and return its path."""
+        _, pairs = _settings(method, learner)
+        whole = self._folds(f"{self.name}.all", Whole())
+        fits = [self._learn(*pair, whole).fit for pair in pairs]
+        inputs = self._data() | {"embedding": self._embedding}
+        inputs["models"] = [fit.output("model.pkl") for fit in fits]
+        needs_scores = isinstance(threshold, Tuned) or threshold.uses_test_scores
+        inputs |= self._trials(pairs, whole, needs_scores)
+        scoring = replace(self._scoring(threshold, method.component, len(pairs)), metrics=())
+        job = self.jobs.keyed("refit", fits[0].slug, inputs, self._load, scoring=scoring)
+        return job.output("tagger.pkl")
+
+    def _data(self) -> dict[str, list[str]]:
+        return {"features": [self.features], "labels": [self.labels], "layout": [self._layout]}
+
+    def _folds(self, name: str, split: Split) -> _Folds:
+        job = self.jobs.keyed("split", name, {"labels": [self.labels]}, self._load, split=split)
+        return _Folds(name, split, job.output("folds.pkl"))
+
+    def _trials(
+        self, pairs: Sequence[_Pair], outer: _Folds, needs_scores: bool
+    ) -> dict[str, list[str]]:
+        """Plan the inner cross-validation, if there is a choice to make or a threshold to fit."""
+        if len(pairs) == 1 and not needs_scores:
+            return {"inner_folds": [], "inner": []}
+        inner = self._folds(f"{outer.name}.inner", Nested(outer.split, self.study.tuning.split))
+        answers = [self._learn(*pair, inner).answers for pair in pairs]
+        return {"inner_folds": [inner.path], "inner": answers}
+
+    def _scoring(self, threshold: Threshold, method: Method, n_candidates: int) -> Scoring:
         study = self.study
-        learners: Sequence[Candidate[Any]] = (
-            learner.candidates if learner else [Candidate(None, {})]
+        return Scoring(
+            threshold,
+            study.conventions,
+            tuple(sorted(study.metrics)),
+            study.conventions == "meka" and method.meka_scores_sets,
+            study.tuning.metric if n_candidates > 1 else None,
         )
-        settings = list(product(method.candidates, learners))
-        pairs = [(one.component.simplest(), other.component) for one, other in settings]
-        outer = [self._learn(*pair, self.folds) for pair in pairs]
-        for threshold in study.thresholds:
-            inputs = {
-                "labels": [self.labels],
-                "folds": [self.folds],
-                "inner_folds": [],
-                "inner": [],
-            }
-            inputs["answers"] = [learnt.answers for learnt in outer]
-            if len(pairs) > 1 or isinstance(threshold.component, Tuned):
-                inputs["inner_folds"] = [self.inner_folds]
-                inputs["inner"] = [self._learn(*pair, self.inner_folds).answers for pair in pairs]
-            scoring = Scoring(
-                threshold.component,
-                study.conventions,
-                tuple(sorted(study.metrics)),
-                study.conventions == "meka" and method.component.meka_scores_sets,
-                study.tuning.metric if len(pairs) > 1 else None,
-            )
-            score = self.jobs.keyed("score", outer[0].name, inputs, scoring=scoring)
-            yield {
-                "cell": [
-                    self.source.title,
-                    method.title,
-                    learner.title if learner else "",
-                    threshold.title,
-                ],
-                "scores": score.output("scores.pkl"),
-                "models": [learnt.text for learnt in outer],
-                "tuned": [_tuned(*setting) for setting in settings],
-                "blind": isinstance(pairs[0][1], ZeroR),
-            }
 
-    def _learn(self, method: Method, learner: Learner | None, folds: str) -> _Learnt:
-        jobs = self.jobs
-        start = self.name if folds == self.folds else f"{self.name}.inner"
+    def _learn(self, method: Method, learner: Learner | None, folds: _Folds) -> _Learnt:
+        jobs, load = self.jobs, replace(self._load, folds=folds.split.n_folds)
         names = [METHODS.name_of(method), *([LEARNERS.name_of(learner)] if learner else [])]
-        name = ".".join([start, *map(slug, names)])
-        labels = {"labels": [self.labels], "folds": [folds]}
+        name = ".".join([folds.name, *map(slug, names)])
+        labels = {"labels": [self.labels], "folds": [folds.path]}
         tables = [
-            jobs.keyed("transform", f"{start}.{way.slug}", labels, transformation=way)
+            jobs.keyed(
+                "transform",
+                f"{folds.name}.{way.slug}",
+                labels | {"extent": [load.size_file]},
+                replace(load, transformation=way),
+                transformation=way,
+                max_models=self.study.max_models,
+            )
             for way in (method.transformations() if isinstance(method, TableMethod) else ())
         ]
         parts = list(components_in([method, learner]))
-        outside = {
-            module: origin
-            for part in parts
-            if hasattr(part, "path")
-            for module, origin in jobs.origins(part.path).items()
-        }
-        shared = {"outside": outside, "time_limit": self.study.time_limit}
-        rows = {"features": [self.features], "folds": [folds]}
+        shared = {"outside": self._origins(parts), "time_limit": self.study.time_limit}
+        rows = {"features": [self.features], "folds": [folds.path]}
         inputs = rows | labels | {"tables": [job.output("tables.pkl") for job in tables]}
         inputs["kernels"] = [
             jobs.keyed("compile", type(part).__name__, {}, component=type(part)()).output("done")
             for part in parts
             if "numba" in part.libraries and not hasattr(part, "path")
         ]
-        fit = jobs.keyed("fit", name, inputs, method=method, learner=learner, **shared)
-        predict = jobs.keyed("predict", name, rows | {"model": [fit.output("model.pkl")]}, **shared)
-        return _Learnt(name, predict.output("answers.pkl"), fit.output("model.txt"))
+        load = replace(load, method=method, learner=learner)
+        fit = jobs.keyed("fit", name, inputs, load, method=method, learner=learner, **shared)
+        inputs = rows | {"model": [fit.output("model.pkl")]}
+        predict = jobs.keyed("predict", name, inputs, load, **shared)
+        return _Learnt(fit, predict.output("answers.pkl"))
 
     def _path_of(self, file: CatalogueFile | Path) -> str:
         if isinstance(file, Path):
             return str(file)
         # A download's key is its content alone: no edit to code fetches it again.
-        job = Job("download", download_name(file), {}, json.dumps(asdict(file)))
-        return self.jobs.add(job).output(file.name)
+        name = f"{slug(file.name)}-{file.sha256[:16]}"
+        return self.jobs.add(Job("download", name, {}, json.dumps(asdict(file)))).output(file.name)
 
 
-def download_name(file: CatalogueFile) -> str:
-    return f"{slug(file.name)}-{file.sha256[:16]}"
+def _settings(
+    method: Entry[Method], learner: Entry[Learner] | None
+) -> tuple[list[tuple[Candidate[Any], Candidate[Any]]], list[_Pair]]:
+    """Return the candidates that a cell chooses among, and the components of each."""
+    learners: Sequence[Candidate[Any]] = learner.candidates if learner else [Candidate(None, {})]
+    settings = list(product(method.candidates, learners))
+    return settings, [(one.component.simplest(), other.component) for one, other in settings]
 
 
 def _tuned(method: Candidate[Any], learner: Candidate[Any]) -> dict[str, Any]:
@@ -187,3 +202,15 @@ def _checksum(file: CatalogueFile | Path) -> str:
         return sha256_of(file) if isinstance(file, Path) else file.sha256
     except OSError as error:
         raise InputError(f"{file} cannot be read: {error.strerror}.") from error
+
+
+def _bytes(file: CatalogueFile | Path) -> int:
+    size = file.stat().st_size if isinstance(file, Path) else file.size
+    is_packed = file.name.lower().endswith((*COMPRESSIONS, ".parquet", ".xlsx"))
+    return _UNKNOWN_BYTES if size is None else size * (_INFLATION if is_packed else 1)
+
+
+def _identity(model: str | Path) -> str:
+    if isinstance(model, str):
+        return model
+    return digest([_checksum(file) for file in sorted(model.rglob("*")) if file.is_file()])

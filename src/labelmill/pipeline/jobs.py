@@ -6,25 +6,39 @@ hashed into the name of its folder, and a job runs exactly when its outputs do n
 
 import hashlib
 import json
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import version
-from typing import Any
+from typing import Any, NamedTuple
 
 from labelmill.components import components_in, to_spec
 from labelmill.fingerprint import code_fingerprint, imported_names
 from labelmill.home import HOME
+from labelmill.pipeline.estimates import Workload
 
 #: The installed packages, besides numpy and those of its components, that decide a stage's result.
 _LIBRARIES = {
-    "parse": ("liac-arff",),
+    "parse": ("liac-arff", "pyarrow", "python-calamine", "python-dateutil", "scikit-learn"),
+    "embed": ("sentence-transformers", "torch", "transformers"),
     "score": ("scipy",),
     "plot": ("matplotlib", "scipy"),
     "report": ("jinja2", "pyyaml", "scipy"),
 }
 # 64 bits: no two keys of even a million jobs are likely to agree by chance.
 _KEY_DIGITS = 16
+# Options that decide whether a job ends, but never its result.
+_LIMITS = ("time_limit", "max_models")
+
+
+class KeyParts(NamedTuple):
+    """Hashes of what makes up a key, which tell why a job must run again."""
+
+    options: str = ""
+    inputs: str = ""
+    code: str = ""
+    libraries: str = ""
 
 
 @dataclass(frozen=True)
@@ -45,10 +59,20 @@ class Job:
     name: str
     inputs: Mapping[str, Sequence[str]]
     options: str
+    workload: Workload | None = None
+    key_parts: KeyParts = KeyParts()  # noqa: RUF009
+
+    @property
+    def slug(self) -> str:
+        return self.name.rpartition("-")[0]
 
     @property
     def cached_inputs(self) -> dict[str, list[str]]:
         return _cached(self.inputs)
+
+    @property
+    def needed(self) -> list[str]:
+        return [path for paths in self.cached_inputs.values() for path in paths]
 
     def output(self, file: str) -> str:
         return f"{self.folder}/{file}"
@@ -67,7 +91,8 @@ def keyed_job(
     slug: str,
     inputs: Mapping[str, Sequence[str]],
     options: Mapping[str, Any],
-    unkeyed: Mapping[str, Any] | None = None,
+    unkeyed: Mapping[str, Any],
+    workload: Workload | None,
 ) -> Job:
     """Name a job after its options, its code, its libraries and the keys of its inputs.
 
@@ -77,10 +102,62 @@ def keyed_job(
     spec = to_spec(options)
     components = list(components_in(options))
     modules = tuple(sorted({type(component).__module__ for component in components}))
-    key = digest([spec, _cached(inputs), _stage_code(stage, modules), versions(stage, components)])
-    return Job(
-        stage, f"{slug}-{key}", inputs, json.dumps(spec | dict(unkeyed or {}), sort_keys=True)
-    )
+    parts = spec, _cached(inputs), _stage_code(stage, modules), versions(stage, components)
+    key_parts = KeyParts(*map(digest, parts))
+    all_options = json.dumps(spec | dict(unkeyed), sort_keys=True)
+    return Job(stage, f"{slug}-{digest(key_parts)}", inputs, all_options, workload, key_parts)
+
+
+class JobSet:
+    """Jobs by stage and name. Entries that mean the same thing share theirs."""
+
+    def __init__(self, jobs: Iterable[Job] = ()) -> None:
+        self.by_stage: dict[str, dict[str, Job]] = defaultdict(dict)
+        for job in jobs:
+            self.add(job)
+
+    def __iter__(self) -> Iterator[Job]:
+        return (job for stage in self.by_stage.values() for job in stage.values())
+
+    def add(self, job: Job) -> Job:
+        return self.by_stage[job.stage].setdefault(job.name, job)
+
+    def keyed(
+        self,
+        stage: str,
+        name: str,
+        inputs: Mapping[str, Sequence[str]],
+        workload: Workload | None = None,
+        **options: Any,
+    ) -> Job:
+        unkeyed = {key: options.pop(key) for key in _LIMITS if key in options}
+        return self.add(keyed_job(stage, name, inputs, options, unkeyed, workload))
+
+    def maker_of(self, path: str) -> Job | None:
+        _, stage, name, *_ = path.split("/")
+        return self.by_stage.get(stage, {}).get(name)
+
+    def behind(
+        self, paths: Iterable[str], skip: Callable[[Job], bool] = lambda job: False
+    ) -> dict[str, Job]:
+        """Return the jobs that lead to `paths`, each by one of its outputs, the earliest first.
+
+        A job to `skip` is left out, and so are those that only it needs.
+        """
+        found: dict[str, Job] = {}
+        seen = set()
+
+        def visit(path: str) -> None:
+            if (job := self.maker_of(path)) and job.folder not in seen:
+                seen.add(job.folder)
+                if not skip(job):
+                    for one in job.needed:
+                        visit(one)
+                    found[path] = job
+
+        for path in paths:
+            visit(path)
+        return found
 
 
 def versions(stage: str, components: Sequence[object]) -> dict[str, str]:

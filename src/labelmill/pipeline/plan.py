@@ -2,15 +2,18 @@
 
 import json
 import platform
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from labelmill.components import components_in, reference_of, to_spec
 from labelmill.evaluation.ranks import FEWEST_DATASETS
+from labelmill.evaluation.results import Cell
 from labelmill.files import slug, write_text
-from labelmill.pipeline.cell_jobs import DatasetJobs, JobSet
-from labelmill.pipeline.jobs import Job, digest, installed_version, versions
+from labelmill.outside import origins
+from labelmill.pipeline.cell_jobs import DatasetJobs
+from labelmill.pipeline.jobs import Job, JobSet, digest, installed_version, versions
 from labelmill.report.templates import templates
 from labelmill.study.entries import Entry
 from labelmill.study.study import Study
@@ -28,10 +31,11 @@ class Plan:
     """
 
     def __init__(self, study: Study) -> None:
-        self.study, self.job_set = study, JobSet()
-        self.jobs = self.job_set.by_stage
-        self._manifests: dict[str, str] = {}
-        planners = [DatasetJobs(self.job_set, study, source) for source in study.datasets]
+        self.study, self.jobs = study, JobSet()
+        self.manifests: dict[str, str] = {}
+        self._origins_of = cache(origins)
+        planners = [DatasetJobs(self.jobs, study, one, self._origins) for one in study.datasets]
+        self.planners = {planner.source.title: planner for planner in planners}
         cells: list[dict[str, Any]] = []
         datasets = {}
         for planner in planners:
@@ -57,17 +61,38 @@ class Plan:
         }
         self.report = self._report()
 
+    @property
+    def cells(self) -> list[Cell]:
+        return [Cell(*listed["cell"]) for listed in self.listing["cells"]]
+
+    @property
+    def marker(self) -> str:
+        """The file among the results that says they are this plan's."""
+        return f"{self.study.results_folder}/.key-{self.report.name}"
+
+    def refit(self, cell: Cell) -> str:
+        """Add the jobs that fit a cell to all rows, and return the path of that model."""
+        study = self.study
+        [method] = [one for one in study.methods if one.title == cell.method]
+        [threshold] = [one for one in study.thresholds if one.title == cell.threshold]
+        learner = next((one for one in study.learners if one.title == cell.learner), None)
+        return self.planners[cell.dataset].refit(method, learner, threshold.component)
+
     def write_manifests(self) -> None:
         """Write the lists of cells, which can be too long for a command line."""
-        for path, text in self._manifests.items():
-            if not Path(path).exists():
-                write_text(Path(path), text)
+        for name, text in self.manifests.items():
+            if not (path := Path(name)).exists() or path.stat().st_size != len(text):
+                write_text(path, text)
+
+    def _origins(self, parts: Sequence[Any]) -> dict[str, str]:
+        found = (self._origins_of(part.path) for part in parts if hasattr(part, "path"))
+        return {module: origin for own in found for module, origin in own.items()}
 
     def _plot(self, name: str, cells: list[dict[str, Any]]) -> str:
         drawn = [{key: cell[key] for key in ("cell", "scores")} for cell in cells]
         manifest = self._manifest({"metrics": self.study.metrics, "cells": drawn})
         inputs = {"manifest": [manifest], "scores": _distinct(cell["scores"] for cell in cells)}
-        return self.job_set.keyed("plot", name, inputs).output("figures")
+        return self.jobs.keyed("plot", name, inputs).output("figures")
 
     def _report(self) -> Job:
         cells, datasets = self.listing["cells"], self.listing["datasets"].values()
@@ -79,7 +104,7 @@ class Plan:
             "datasets": _distinct(dataset[key] for dataset in datasets for key in read),
             "overview": _distinct(filter(None, [self.listing["overview"]])),
         }
-        return self.job_set.keyed("report", slug(self.study.name), inputs)
+        return self.jobs.keyed("report", slug(self.study.name), inputs)
 
     def _used(self) -> list[Entry[Any]]:
         learners = [learner for _, learner in self.study.pairings() if learner]
@@ -89,22 +114,20 @@ class Plan:
         entries = [*self._used(), self.study.split]
         parts = list(components_in([entry.component for entry in entries]))
         packages = {name: installed_version(name) for name in ("labelmill", "snakemake")}
-        for stage in ("parse", "fit", "plot"):
+        for stage in {"parse", "embed", "fit", "plot"} & {job.stage for job in self.jobs}:
             packages |= versions(stage, parts)
         packages["python"] = platform.python_version()
         checksums = {planner.source.title: planner.checksums for planner in planners}
-        modules = {
-            module: origin
-            for part in parts
-            if hasattr(part, "path")
-            for module, origin in self.job_set.origins(part.path).items()
+        return {
+            "versions": dict(sorted(packages.items())),
+            "sha256": checksums,
+            "modules": self._origins(parts),
         }
-        return {"versions": packages, "sha256": checksums, "modules": modules}
 
     def _manifest(self, content: dict[str, Any]) -> str:
         text = json.dumps(to_spec(content))
         path = f"cache/manifest/{digest(text)}.json"
-        self._manifests[path] = text
+        self.manifests[path] = text
         return path
 
 

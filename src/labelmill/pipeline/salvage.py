@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from labelmill.components import from_spec, to_spec
-from labelmill.pipeline.cell_jobs import JobSet
+from labelmill.pipeline.jobs import JobSet
 from labelmill.pipeline.manifest import results_of
 from labelmill.pipeline.plan import Plan
 from labelmill.pipeline.reporting import write_report
@@ -22,11 +22,8 @@ _MOST_SHOWN = 10
 
 def salvage(plan: Plan, folder: Path, since: float) -> str:
     """Write what can be written into the results `folder`, and return the closing message."""
-    failures = dict(_failures(plan.job_set, since))
-    logs = {cause: log for log, cause in reversed(failures.values())}
-    message = "".join(
-        f"\nError: {cause}\n  (from {log})\n" for cause, log in list(logs.items())[:_MOST_SHOWN]
-    )
+    failures = dict(_failures(plan.jobs, since))
+    message = explain_failures(plan.jobs, since)
     causes = {job: cause for job, (_, cause) in failures.items()}
     listing = from_spec(json.loads(json.dumps(to_spec(plan.listing))))
     lost = [cell for cell in listing["cells"] if not Path(cell["scores"]).exists()]
@@ -36,7 +33,7 @@ def salvage(plan: Plan, folder: Path, since: float) -> str:
             message += f"\n{folder} was not written: what it holds is from an earlier run.\n"
         return message
     for cell in lost:
-        cell["failure"] = _cause(plan.job_set, cell["scores"], causes) or "the job did not run."
+        cell["failure"] = _cause(plan.jobs, cell["scores"], causes) or "the job did not run."
     with tempfile.TemporaryDirectory() as scratch:
         _draw_missing_figures(listing, Path(scratch))
         write_report(listing, folder)
@@ -48,22 +45,26 @@ def salvage(plan: Plan, folder: Path, since: float) -> str:
     )
 
 
+def explain_failures(jobs: JobSet, since: float) -> str:
+    logs = {cause: log for _, (log, cause) in reversed(list(_failures(jobs, since)))}
+    shown = list(logs.items())[:_MOST_SHOWN]
+    return "".join(f"\nError: {cause}\n  (from {log})\n" for cause, log in shown)
+
+
 def _failures(jobs: JobSet, since: float) -> Iterator[tuple[str, tuple[Path, str]]]:
     """Yield the folder, the log and the cause of each job that failed in this run."""
-    for stage in jobs.by_stage.values():
-        for job in stage.values():
-            # A download's log is named after its file, in a folder named after the job.
-            for log in [Path(job.log), *Path(job.log).with_suffix("").glob("*.log")]:
-                if log.exists() and log.stat().st_mtime >= since and (cause := failure_in(log)):
-                    yield job.folder, (log, cause)
+    for job in jobs:
+        # The logs of a download, and of single folds, are in a folder named after the job.
+        for log in [Path(job.log), *Path(job.log).with_suffix("").glob("*.log")]:
+            if log.exists() and log.stat().st_mtime >= since and (cause := failure_in(log)):
+                yield job.folder, (log, cause)
 
 
 def _cause(jobs: JobSet, path: str, causes: dict[str, str]) -> str | None:
     """Return why a file is missing: the failure of its own job, or of one before that."""
     if Path(path).exists() or (job := jobs.maker_of(path)) is None:
         return None
-    inputs = (one for paths in job.cached_inputs.values() for one in paths)
-    earlier = (_cause(jobs, one, causes) for one in inputs)
+    earlier = (_cause(jobs, one, causes) for one in job.needed)
     return causes.get(job.folder) or next(filter(None, earlier), None)
 
 

@@ -5,8 +5,10 @@ import faulthandler
 import gc
 import json
 import logging
+import os
 import re
 import sys
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,7 +16,12 @@ from typing import Any, cast, get_type_hints
 
 from labelmill.components import from_spec
 from labelmill.errors import InputError
+from labelmill.parallel import use_cores
+from labelmill.pipeline.locks import register_job
+from labelmill.pipeline.receipts import write_receipt
 
+#: Holds the time at which the run was planned.
+START_VARIABLE = "LABELMILL_PLANNED"
 #: Starts the last entry in the log of a job that failed.
 FAILURE_MARK = "FAILED: "
 _FINISHED, _INTERRUPTED = "Finished.", "Interrupted."
@@ -34,13 +41,22 @@ def run(stage: Callable[..., None]) -> None:
     _start_log(arguments.pop("log"))
     # Importing a library makes many objects and no garbage, so look for garbage less often.
     gc.set_threshold(100_000)
+    use_cores(arguments.pop("threads"))
+    folder = arguments.pop("receipt")
     try:
+        register_job()
         stage(**from_spec(json.loads(arguments.pop("options"))), **arguments)
+        _require_planned_code()
+        if folder:
+            write_receipt(folder)
     except KeyboardInterrupt:
         logger.error(_INTERRUPTED)
         sys.exit(1)
     except (InputError, OSError) as error:
         logger.error("%s%s", FAILURE_MARK, error)
+        sys.exit(1)
+    except MemoryError:
+        logger.error("%sthe job ran out of memory.", FAILURE_MARK)
         sys.exit(1)
     except Exception as error:
         logger.exception("Unexpected error")
@@ -76,10 +92,22 @@ def failure_in(log: Path) -> str | None:
     return "the job was killed or crashed without a message, perhaps for lack of memory."
 
 
+def _require_planned_code() -> None:
+    """Refuse a result of code that is newer than the job's key, as after an upgrade in mid-run."""
+    planned, now = float(os.environ.get(START_VARIABLE, "inf")), time.time()
+    for name, module in list(sys.modules.items()):
+        is_watched = "." not in name or name.startswith("labelmill.")
+        file = getattr(module, "__file__", None) if is_watched else None
+        if file and Path(file).exists() and planned < Path(file).stat().st_mtime < now:
+            raise InputError(f"{file} changed while the study was running. Run again.")
+
+
 def _parser(stage: Callable[..., None]) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=sys.modules[stage.__module__].__doc__)
     parser.add_argument("--options", default="{}")
     parser.add_argument("--log", type=Path, required=True)
+    parser.add_argument("--threads", type=int, default=1)
+    parser.add_argument("--receipt", type=Path, help="the folder of the job's outputs")
     kinds: dict[Any, dict[str, Any]] = {Path: {"required": True}, list[Path]: {"nargs": "*"}}
     for name, kind in get_type_hints(stage).items():
         if kind in kinds:

@@ -3,6 +3,7 @@
 import csv
 import io
 import math
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TypeAlias
 
@@ -12,6 +13,7 @@ Rows: TypeAlias = Iterator[Sequence[object]]
 
 # A spreadsheet runs a cell that starts with one of these, even after spaces, as a formula.
 _FORMULA_STARTS = ("=", "+", "-", "@")
+_NUMBER = re.compile(r"-[0-9]+(\.[0-9]+)?")
 _CELL = ("dataset", "method", "learner", "threshold")
 
 
@@ -120,5 +122,6 @@ def csv_cell(value: object) -> object:
     if isinstance(value, str):
         # The writer would not quote a bare carriage return, at which a spreadsheet starts a row.
         value = value.replace("\r", "\n")
-        return f"'{value}" if value.lstrip().startswith(_FORMULA_STARTS) else value
+        is_formula = value.lstrip().startswith(_FORMULA_STARTS) and not _NUMBER.fullmatch(value)
+        return f"'{value}" if is_formula else value
     return "" if isinstance(value, float) and math.isnan(value) else value

@@ -1,17 +1,29 @@
 """Resolve a study's data sets: entries of the catalogue, or the user's own files."""
 
-import codecs
+import os
+import re
 from collections.abc import Mapping
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import dataclass, field, replace
+from importlib.util import find_spec
+from pathlib import Path, PurePosixPath
 from typing import Any
+from urllib.parse import unquote, urlsplit
 
-from labelmill.data.arff_reader import DEFAULT_ENCODING
+from labelmill.components import options_of
 from labelmill.data.catalogue import CatalogueEntry, CatalogueFile, find_entry
+from labelmill.data.reading import Reading
 from labelmill.errors import InputError
+from labelmill.files import slug
+from labelmill.study.entries import read_value
 from labelmill.study.node import Node
+from labelmill.validation import option_types
 
-_KEYS = ("name", "as", "path", "train", "test", "labels", "ignore", "group", "encoding")
+_OPTIONS = option_types(Reading)
+_FILE_KEYS = ("path", "train", "test")
+_KEYS = ("name", "as", *_FILE_KEYS, "sha256", *_OPTIONS, "embedding")
+_FOR_CATALOGUE = {"name", "as", "ignore", "group", "min_count"}
+_LISTS = ("text", "categorical", "ignore")
+_NAMES = ("tags", "id", "group", "sheet", "encoding")
 
 
 @dataclass(frozen=True)
@@ -22,65 +34,85 @@ class DataSource:
     ----------
     files : dict
         The file `data`, and perhaps `test` and `labels` (Mulan's XML).
-    labels : int, tuple of str or None
-        MEKA's count or the columns' names, where no XML file says which they are.
+    embedding : str, Path or None
+        The name or the folder of the sentence-embedding model that takes the place of TF-IDF.
     """
 
     title: str
     files: Mapping[str, CatalogueFile | Path]
+    reading: Reading = field(default_factory=Reading)
     entry: CatalogueEntry | None = None
-    labels: int | tuple[str, ...] | None = None
-    ignore: tuple[str, ...] = ()
-    group: str | None = None
-    encoding: str = DEFAULT_ENCODING
+    embedding: str | Path | None = None
 
-    @property
-    def reading(self) -> dict[str, Any]:
-        """The options of `load_dataset`."""
-        return {key: getattr(self, key) for key in ("labels", "ignore", "group", "encoding")}
-
-    def resolved(self) -> dict[str, Any]:
-        """Return the entry as a study file would have it, from any folder."""
+    def resolved(self, folder: Path) -> dict[str, Any]:
+        """Return the entry as a study file in `folder` would have it."""
+        defaults = options_of(Reading())
+        options = {
+            key: one for key, one in options_of(self.reading).items() if one != defaults[key]
+        }
         if self.entry:
-            return {
-                "name": self.entry.name,
-                "as": self.title,
-                "ignore": self.ignore,
-                "group": self.group,
-            }
-        keys = {"data": "train" if "test" in self.files else "path"}
-        paths = {keys.get(role, role): str(path) for role, path in self.files.items()}
-        return {"name": self.title, **self.reading, **paths}
+            return {"name": self.entry.name, "as": self.title, **options}
+        entry, checksums = {"name": self.title, **options}, {}
+        for role, file in self.files.items():
+            key = role if role != "data" else "train" if "test" in self.files else "path"
+            if isinstance(file, Path):
+                entry[key] = path_from(folder, file)
+            else:
+                entry[key], checksums[key] = file.url, file.sha256
+        if embedding := self.embedding:
+            is_folder = isinstance(embedding, Path)
+            entry["embedding"] = path_from(folder, Path(embedding)) if is_folder else embedding
+        return entry | ({"sha256": checksums} if checksums else {})
+
+
+def path_from(folder: Path, path: Path) -> str:
+    """Return a path that still holds when the whole project is moved."""
+    return os.path.relpath(path.parent.resolve() / path.name, folder.resolve())
 
 
 def read_source(node: Node) -> DataSource:
     given = node.fields(_KEYS) if isinstance(node.value, Mapping) else {"name": node}
-    given = {key: field for key, field in given.items() if field.value not in (None, [])}
-    ignore = _names(given["ignore"]) if "ignore" in given else ()
-    group = given["group"].text() if "group" in given else None
+    given = {key: one for key, one in given.items() if one.value not in (None, [])}
     title = next((given[key].text() for key in ("as", "name") if key in given), None)
-    if not given.keys() & {"path", "train", "test"}:
+    if not given.keys() & set(_FILE_KEYS):
         entry = _catalogue_entry(node, given)
-        return DataSource(title or entry.name, entry.files, entry, ignore=ignore, group=group)
+        return DataSource(title or entry.name, entry.files, _reading(node, given), entry)
 
     files = _own_files(node, given)
-    labels: int | tuple[str, ...] | None = None
-    if choice := given.get("labels"):
-        if type(choice.value) is int:
-            labels = choice.value
-        elif isinstance(choice.value, list):
-            labels = _names(choice)
-        elif choice.text().lower().endswith(".xml"):
-            files["labels"] = choice.existing_file()
-        else:
-            raise choice.mismatch("a count, a Mulan XML file, or a list of columns in brackets")
-    encoding = _encoding(given["encoding"]) if "encoding" in given else DEFAULT_ENCODING
-    title = title or files["data"].name.partition(".")[0]
-    return DataSource(title, files, None, labels, ignore, group, encoding)
+    name = files["data"].name
+    reading = _reading(node, {key: one for key, one in given.items() if not _is_xml(key, one)})
+    with node.blamed():
+        # The cache key knows a file by its content, so the format that its name implies joins it.
+        reading = replace(reading, format=reading.format_of(PurePosixPath(name)))
+    embedding = _embedding(given["embedding"]) if "embedding" in given else None
+    return DataSource(title or name.partition(".")[0] or name, files, reading, None, embedding)
+
+
+def _reading(node: Node, given: Mapping[str, Node]) -> Reading:
+    options = {key: _option(key, one) for key, one in given.items() if key in _OPTIONS}
+    with node.blamed():
+        return Reading(**options)
+
+
+def _option(key: str, node: Node) -> Any:
+    if key == "labels" and type(node.value) is int:
+        return node.value
+    if key == "labels" and not isinstance(node.value, list):
+        raise node.mismatch(
+            "a count, a Mulan XML file, or a list of columns in brackets. "
+            "One column that lists each row's labels is `tags`"
+        )
+    if key in (*_LISTS, "labels"):
+        return tuple(item.text() for item in node.items())
+    if key in _NAMES:
+        return node.text()
+    if key in ("format", "dates"):
+        node = node.holding(node.text().lower())
+    return read_value(node, _OPTIONS[key])
 
 
 def _catalogue_entry(node: Node, given: dict[str, Node]) -> CatalogueEntry:
-    if "name" not in given or given.keys() & {"labels", "encoding"}:
+    if "name" not in given or given.keys() - _FOR_CATALOGUE:
         raise node.error("a data set of your own needs `path`, or `train` and `test`.")
     name = given["name"]
     try:
@@ -94,21 +126,46 @@ def _catalogue_entry(node: Node, given: dict[str, Node]) -> CatalogueEntry:
     return entry
 
 
-def _own_files(node: Node, given: dict[str, Node]) -> dict[str, Path]:
-    keys = [key for key in ("path", "train", "test") if key in given]
+def _own_files(node: Node, given: dict[str, Node]) -> dict[str, CatalogueFile | Path]:
+    keys = [key for key in _FILE_KEYS if key in given]
     if keys not in (["path"], ["train", "test"]):
         raise node.error(f"found {' and '.join(keys)}; expected `path`, or `train` and `test`.")
-    return {"test" if key == "test" else "data": given[key].existing_file() for key in keys}
+    keys += [key for key, one in given.items() if _is_xml(key, one)]
+    checksums = {}
+    if listed := given.get("sha256"):
+        checksums = listed.fields(keys) if isinstance(listed.value, Mapping) else {keys[0]: listed}
+    return {
+        key if key in ("test", "labels") else "data": _file(given[key], checksums.get(key))
+        for key in keys
+    }
 
 
-def _names(node: Node) -> tuple[str, ...]:
-    return tuple(sorted({item.text() for item in node.items()}))
+def _is_xml(key: str, node: Node) -> bool:
+    return key == "labels" and isinstance(node.value, str) and node.text().lower().endswith(".xml")
 
 
-def _encoding(node: Node) -> str:
+def _file(node: Node, checksum: Node | None) -> CatalogueFile | Path:
+    if not re.match("https?://", node.text(), re.IGNORECASE):
+        if checksum:
+            raise checksum.error("`sha256` goes with a URL. A local file is hashed at each run.")
+        return node.existing_file()
+    if checksum is None:
+        raise node.error(
+            "a URL needs the file's `sha256`, so that its content cannot change unnoticed. "
+            "For several files, write sha256: {train: ..., test: ...}."
+        )
+    if not re.fullmatch("[0-9a-f]{64}", digits := checksum.text().lower()):
+        raise checksum.mismatch("64 hexadecimal digits, as sha256sum prints them")
     try:
-        "".encode(node.text())
-        name = codecs.lookup(node.text()).name
-    except LookupError:
-        raise node.mismatch("a text encoding, such as utf-8, cp1252 or utf-16") from None
-    return DEFAULT_ENCODING if name == "utf-8" else name
+        name = unquote(PurePosixPath(urlsplit(node.text()).path).name)
+    except ValueError:
+        raise node.mismatch("a valid URL") from None
+    # The end of the name tells the format.
+    return CatalogueFile(slug(name[-50:]), None, digits, node.text())
+
+
+def _embedding(node: Node) -> str | Path:
+    if find_spec("sentence_transformers") is None:
+        raise node.error("`embedding` needs an extra: pip install 'labelmill[embeddings]'.")
+    folder = node.file.parent / Path(node.text()).expanduser()
+    return folder if folder.is_dir() else node.text()

@@ -17,7 +17,7 @@ from labelmill.components import load_class, options_of
 from labelmill.errors import InputError
 from labelmill.learners.base import Learner
 from labelmill.learners.registry import LEARNERS
-from labelmill.outside import default_arguments, use_modules_in
+from labelmill.outside import default_arguments, use_own_modules
 from labelmill.registry import Registry
 from labelmill.study.node import Node, matching
 from labelmill.validation import checked, option_types
@@ -226,7 +226,7 @@ def _builder(name_node: Node, registry: Registry, seed: int) -> _Builder:
     names = [name.casefold() for name in (*registry, *registry.aliases)]
     is_slip = get_close_matches(typed.casefold(), names, cutoff=_SLIP_LIKENESS)
     if "." in typed and registry.kind in _IMPORTED and not is_slip:
-        use_modules_in(name_node.file.parent)
+        use_own_modules()
         return _ImportBuilder(typed, load_class(_IMPORTED[registry.kind]), seed)
     with name_node.blamed():
         return _Builder(registry.find(typed) or typed, registry.load(typed), seed)

@@ -88,10 +88,8 @@ def read_baseline(node: Node, systems: Sequence[System]) -> System | None:
     return systems[0]
 
 
-def read_time_limit(node: Node) -> float | None:
-    """Return the limit in seconds."""
-    if node.value is None:
-        return None
+def read_duration(node: Node) -> float:
+    """Return a length of time in seconds."""
     if found := _DURATION.fullmatch(str(node.value).strip().lower()):
         seconds = float(found[1]) * _SECONDS_IN[found[2][:1] or "s"]
         if 0 < seconds <= _LONGEST_LIMIT and not found[0].endswith("ms"):

@@ -19,9 +19,10 @@ from labelmill.learners.base import Learner
 from labelmill.learners.registry import LEARNERS
 from labelmill.methods.base import Method, TableMethod
 from labelmill.methods.registry import METHODS
+from labelmill.outside import keep_modules_in
 from labelmill.study import protocol
 from labelmill.study.claims import read_claim, resolved_claim
-from labelmill.study.datasets import DataSource, read_source
+from labelmill.study.datasets import DataSource, path_from, read_source
 from labelmill.study.entries import Entry, read_entries, read_value, require_distinct
 from labelmill.study.node import Node, read_yaml
 
@@ -36,6 +37,9 @@ DEFAULTS: dict[str, Any] = {
     "metrics": ["accuracy", "hamming_loss", "exact_match"],
     "baseline": None,
     "time_limit": None,
+    "max_models": 100_000,
+    "batch_time": "5m",
+    "modules": ".",
     "claims": [],
 }
 MAX_CELLS = 100_000
@@ -58,6 +62,9 @@ class Study:
     conventions: Conventions
     metrics: tuple[str, ...]
     time_limit: float | None
+    max_models: int
+    batch_seconds: float
+    modules: Path
     baseline: System | None = None
     claims: Sequence[Claim] = ()
 
@@ -76,12 +83,16 @@ class Study:
             for threshold in self.thresholds
         ]
 
+    @property
+    def results_folder(self) -> Path:
+        return Path("results", self.name)
+
     def resolved(self) -> dict[str, Any]:
-        """Return a study file's content that means the same, with every default spelt out."""
+        """Return the same study, with every default spelt out, for a file among its results."""
         return {
             "name": self.name,
             "seed": self.seed,
-            "datasets": [source.resolved() for source in self.datasets],
+            "datasets": [source.resolved(self.results_folder) for source in self.datasets],
             "methods": _titled(self.methods),
             "learners": _titled(self.learners),
             "split": self.split.resolved("kind"),
@@ -91,6 +102,8 @@ class Study:
             "metrics": self.metrics,
             "baseline": self.baseline._asdict() if self.baseline else None,
             "time_limit": self.time_limit,
+            "max_models": self.max_models,
+            "modules": path_from(self.results_folder, self.modules.resolve()),
             "claims": [resolved_claim(claim) for claim in self.claims],
         }
 
@@ -98,6 +111,8 @@ class Study:
 def load_study(path: Path, overrides: Mapping[str, Any] | None = None) -> Study:
     """Read a study file. `overrides` are top-level keys from the command line."""
     given = _top_level(path.absolute(), overrides or {})
+    modules = path.absolute().parent / Path(given["modules"].text()).expanduser()
+    keep_modules_in(modules)
     seed = read_value(given["seed"], Annotated[int, Ge(0), Lt(2**31)])
     datasets = _read_list(given["datasets"], lambda node: [read_source(node)])
     metrics = tuple(
@@ -116,7 +131,10 @@ def load_study(path: Path, overrides: Mapping[str, Any] | None = None) -> Study:
         tuning,
         cast(Conventions, given["conventions"].one_of("conventions", get_args(Conventions))),
         metrics,
-        protocol.read_time_limit(given["time_limit"]),
+        None if given["time_limit"].value is None else protocol.read_duration(given["time_limit"]),
+        read_value(given["max_models"], Annotated[int, Ge(1)]),
+        protocol.read_duration(given["batch_time"]),
+        modules,
     )
     _require_sane_size(study, given["methods"])
     titles = {

@@ -3,9 +3,6 @@
 import numpy as np
 import pytest
 
-from labelmill.data.splits import Given
-from labelmill.evaluation.scoring import Scoring
-from labelmill.evaluation.thresholds import Native
 from labelmill.methods.adapted.adaboost_mh import AdaBoostMH
 from labelmill.methods.adapted.bp_mll import BPMLL
 from labelmill.methods.adapted.ml_knn import MLkNN

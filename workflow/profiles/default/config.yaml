@@ -5,6 +5,8 @@ scheduler: greedy
 # A job's name holds its whole cache key, so Snakemake need keep no record of how it was run.
 rerun-triggers: [mtime]
 drop-metadata: true
-# Outputs appear whole or not at all, and one job's failure need not cost the others.
-rerun-incomplete: true
+# labelmill keeps its own receipts of finished jobs, and a lock that ends with its holder.
+ignore-incomplete: true
+nolock: true
+# One job's failure need not cost the others.
 keep-going: true

@@ -14,6 +14,7 @@ from labelmill.learners.j48.forest import Forest
 from labelmill.learners.j48.index import build_index
 from labelmill.learners.j48.model import J48Model
 from labelmill.learners.j48.problem import Settings, classes_of, confidence_and_deviate, root_bag
+from labelmill.parallel import mapped
 
 _DEFAULT_CONFIDENCE = 0.25
 
@@ -78,9 +79,9 @@ class J48(Learner):
         from labelmill.learners.j48.building import build_tree
 
         index, settings = build_index(features), self._settings()
-        trees = [
-            build_tree(root_bag(target), index, classes_of(target), settings) for target in targets
-        ]
+        trees = mapped(
+            lambda one: build_tree(root_bag(one), index, classes_of(one), settings), targets
+        )
         return J48Model(
             Forest.of(trees, max((target.n_classes for target in targets), default=0)),
             self.laplace,

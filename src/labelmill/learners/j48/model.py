@@ -1,12 +1,15 @@
 """The trees that J48 fitted."""
 
 from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
 
 from labelmill.data.features import Column, Features
 from labelmill.learners.base import Model, Prediction
-from labelmill.learners.j48.forest import Forest
-from labelmill.learners.j48.predicting import predict
-from labelmill.learners.j48.printing import tree_text
+from labelmill.learners.j48.forest import Forest, expand
+from labelmill.learners.j48.predicting import arrivals_by_block, predict
+from labelmill.learners.j48.printing import path_text, tree_text
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,3 +34,22 @@ class J48Model(Model):
             tree_text(self.forest, root, self.columns, names)
             for root, names in zip(self.forest.roots.tolist(), self.class_names, strict=True)
         ]
+
+    def explain(self, features: Features) -> list[list[str]]:
+        """A row that misses a tested value takes several paths: the likeliest stands for them."""
+        forest, parents = self.forest, np.arange(len(self.forest.kinds))
+        owners, children = expand(forest.first_children, forest.n_children)
+        parents[children] = owners
+
+        @cache
+        def path_to(leaf: int) -> tuple[int, str]:
+            tree = int(forest.roots.searchsorted(leaf, side="right")) - 1
+            return tree, path_text(forest, parents, leaf, self.columns, self.class_names[tree])
+
+        reasons = [[""] * len(features) for _ in self.class_names]
+        for span, (rows, leaves, shares) in arrivals_by_block(forest, features):
+            for at in np.argsort(shares, kind="stable"):
+                tree, path = path_to(int(leaves[at]))
+                doubt = f" [a value is missing; this path counts {shares[at]:.0%}]"
+                reasons[tree][span.start + rows[at]] = path + (doubt if shares[at] < 1 else "")
+        return reasons

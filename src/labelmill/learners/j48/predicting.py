@@ -39,19 +39,24 @@ def predict(
     """Return each tree's prediction. Laplace's correction does not change the predicted class."""
     if not n_classes:
         return []
-    tested, places = np.unique(forest.columns[forest.kinds != LEAF], return_inverse=True)
-    place_of_node = np.zeros(len(forest.kinds), dtype=np.int64)
-    place_of_node[forest.kinds != LEAF] = places
     answers = _Answers(forest, n_classes)
     plain = np.empty((len(features), answers.width))
     smoothed = np.empty_like(plain) if laplace else plain
-    for span, block in _blocks(features, tested, len(n_classes)):
-        arrivals = _descend(forest, block, place_of_node)
-        plain[span] = answers.frequencies(arrivals, len(block))
+    for span, arrivals in arrivals_by_block(forest, features):
+        plain[span] = answers.frequencies(arrivals, span.stop - span.start)
         if laplace:
-            smoothed[span] = answers.laplace_estimates(arrivals, len(block))
+            smoothed[span] = answers.laplace_estimates(arrivals, span.stop - span.start)
     spans = map(slice, answers.offsets, answers.offsets + n_classes)
     return [Prediction(smoothed[:, span], champions(plain[:, span])) for span in spans]
+
+
+def arrivals_by_block(forest: Forest, features: Features) -> Iterator[tuple[slice, Visits]]:
+    """Yield spans of rows, and the leaves that they reach. Rows count from the span's start."""
+    tested, places = np.unique(forest.columns[forest.kinds != LEAF], return_inverse=True)
+    place_of_node = np.zeros(len(forest.kinds), dtype=np.int64)
+    place_of_node[forest.kinds != LEAF] = places
+    for span, block in _blocks(features, tested, len(forest.roots)):
+        yield span, _descend(forest, block, place_of_node)
 
 
 def champions(scores: Floats) -> Ints:

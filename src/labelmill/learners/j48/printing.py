@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from labelmill.arrays import Ints
 from labelmill.data.features import Column
 from labelmill.java.tolerance import EPSILON
 from labelmill.learners.j48.forest import Forest
@@ -30,6 +31,18 @@ def tree_text(
         children = enumerate(conditions, int(forest.first_children[node]))
         waiting.extend(reversed([(child, depth + 1, text) for child, text in children]))
     return "\n".join([*lines, "", f"Leaves: {n_leaves}", f"Nodes: {n_nodes}", ""])
+
+
+def path_text(
+    forest: Forest, parents: Ints, leaf: int, columns: Sequence[Column], class_names: Sequence[str]
+) -> str:
+    """Return the tests on the way to a leaf, and its verdict. A root is its own parent."""
+    tests, node = [], leaf
+    while (parent := int(parents[node])) != node:
+        conditions = _conditions(forest, parent, columns[forest.columns[parent]])
+        tests.append(conditions[node - forest.first_children[parent]])
+        node = parent
+    return f"{' and '.join(reversed(tests)) or 'always'} => {_verdict(forest, leaf, class_names)}"
 
 
 def _conditions(forest: Forest, node: int, column: Column) -> list[str]:

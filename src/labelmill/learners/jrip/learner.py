@@ -14,6 +14,7 @@ from labelmill.learners.base import Learner
 from labelmill.learners.jrip.entries import count_conditions, sorted_entries
 from labelmill.learners.jrip.model import JRipModel, RuleList
 from labelmill.learners.jrip.seed import RowTexts
+from labelmill.parallel import mapped
 
 
 @dataclass(frozen=True)
@@ -72,7 +73,7 @@ class JRip(Learner):
         if len(features) < self.folds:
             return JRipModel(tuple(_default_rule_alone(target) for target in targets))
         table = _Table(features)
-        return JRipModel(tuple(self._fit_target(table, target) for target in targets))
+        return JRipModel(tuple(mapped(lambda one: self._fit_target(table, one), targets)))
 
     def _fit_target(self, table: "_Table", target: Target) -> RuleList:
         from labelmill.learners.jrip.one_class import Options

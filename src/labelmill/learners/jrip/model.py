@@ -1,6 +1,7 @@
 """Fitted rule lists: how they predict, and how they read."""
 
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -67,6 +68,11 @@ class RuleList:
         )
 
     def predict(self, features: Features) -> Prediction:
+        deciding = self.deciding(features)
+        return Prediction(self.probabilities[deciding], self.probabilities.argmax(axis=1)[deciding])
+
+    def deciding(self, features: Features) -> Ints:
+        """Return the first rule that covers each row."""
         conditions = list(
             zip(self.columns.tolist(), self.lows.tolist(), self.highs.tolist(), strict=True)
         )
@@ -77,7 +83,7 @@ class RuleList:
             for condition in conditions[start:stop]:
                 covered &= _rows_meeting(features, condition)
             deciding[covered] = at
-        return Prediction(self.probabilities[deciding], self.probabilities.argmax(axis=1)[deciding])
+        return deciding
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,6 +97,12 @@ class JRipModel(Model):
 
     def describe(self) -> list[str]:
         return ["\n".join(rule_list.lines) + "\n" for rule_list in self.rule_lists]
+
+    def explain(self, features: Features) -> list[list[str]]:
+        return [
+            [re.sub("^ =>", "no rule applies =>", own.lines[at]) for at in own.deciding(features)]
+            for own in self.rule_lists
+        ]
 
 
 def _rows_meeting(features: Features, condition: Interval) -> Bools:

@@ -141,10 +141,7 @@ def to_scipy(rows: Floats | Compressed) -> Matrix:
 
 def from_scipy(matrix: Matrix) -> Floats | Compressed:
     """Return a matrix as plain arrays, which a model can keep."""
-    if isinstance(matrix, np.ndarray):
-        return matrix
-    starts, indices = matrix.indptr.astype(np.int64), matrix.indices.astype(np.int32)
-    return Compressed(starts, indices, matrix.data, matrix.shape[1])
+    return matrix if isinstance(matrix, np.ndarray) else Compressed.from_scipy(matrix)
 
 
 def _widths(n_values: Ints) -> Ints:

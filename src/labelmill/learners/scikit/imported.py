@@ -16,6 +16,7 @@ from labelmill.learners.scikit.foreign import Fitted, foreign_warnings
 from labelmill.learners.scikit.import_path import build_estimator, kind_of, libraries_behind
 from labelmill.learners.scikit.shares import margin_shares
 from labelmill.learners.scikit.tasks import Classes, Task, prepare
+from labelmill.parallel import mapped
 
 # By this share of the top decision value, a predicted class is lifted above it.
 _LIFT = 1e-6
@@ -71,14 +72,13 @@ class ImportedModel(Model):
         """Fit copies of the estimator `template`, which messages call `name`."""
         encoder, matrix, tasks = prepare(features, targets, "none", sparse=features.is_sparse)
         regresses = kind_of(template) == "regressor"
+
+        def fitted(task: Task) -> tuple[Fitted, ...]:
+            outputs, table = _outputs(task, regresses), task.part_of(matrix)
+            return tuple(Fitted.fit(name, template, table, y, task.weights) for y in outputs)
+
         with foreign_warnings(name):
-            estimators = tuple(
-                tuple(
-                    Fitted.fit(name, template, task.part_of(matrix), y, task.weights)
-                    for y in _outputs(task, regresses)
-                )
-                for task in tasks
-            )
+            estimators = tuple(mapped(fitted, tasks))
         return cls(encoder, tuple(task.classes for task in tasks), estimators, regresses)
 
     def predict(self, features: Features) -> list[Prediction]:

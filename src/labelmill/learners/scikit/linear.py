@@ -12,6 +12,7 @@ from labelmill.learners.base import Model, Prediction
 from labelmill.learners.scikit.encoding import Encoder, Matrix, Scaling
 from labelmill.learners.scikit.shares import margin_shares, softmax
 from labelmill.learners.scikit.tasks import Classes, Task, prepare
+from labelmill.parallel import mapped
 
 _WEIGHTS_SHOWN = 10
 
@@ -65,13 +66,14 @@ class LinearModel(Model):
     ) -> "LinearModel":
         """Fit each target that has two classes or more with `solve`, over its own rows."""
         encoder, matrix, tasks = prepare(features, targets, scaling)
-        fitted = []
-        for task in tasks:
+
+        def fitted(task: Task) -> Planes:
             weights, intercepts = np.zeros((matrix.shape[1], 0)), np.zeros(0)
             if not task.classes.is_constant:
                 weights, intercepts = _solve_used_columns(solve, task.part_of(matrix), task)
-            fitted.append(Planes(task.classes, weights, intercepts))
-        return cls(encoder, tuple(fitted), log_odds)
+            return Planes(task.classes, weights, intercepts)
+
+        return cls(encoder, tuple(mapped(fitted, tasks)), log_odds)
 
     def predict(self, features: Features) -> list[Prediction]:
         matrix = self.encoder.encode(features)

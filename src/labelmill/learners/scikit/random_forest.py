@@ -15,6 +15,7 @@ from labelmill.learners.scikit.distances import batches
 from labelmill.learners.scikit.encoding import Encoder, Matrix
 from labelmill.learners.scikit.notices import trusted_fits
 from labelmill.learners.scikit.tasks import Classes, Task, prepare
+from labelmill.parallel import mapped
 
 _LEAF = -1
 _COLUMNS_SHOWN = 10
@@ -55,14 +56,14 @@ class RandomForest(Learner):
     def fit(self, features: Features, targets: Sequence[Target]) -> "RandomForestModel":
         encoder, matrix, tasks = prepare(features, targets, "none")
         matrix = _single_precision(matrix)
+
+        def fitted(task: Task) -> Classes | Trees:
+            if task.classes.is_constant:
+                return task.classes
+            return Trees.of(task.classes, self._grow(task.part_of(matrix), task))
+
         with trusted_fits():
-            forests = tuple(
-                task.classes
-                if task.classes.is_constant
-                else Trees.of(task.classes, self._grow(task.part_of(matrix), task))
-                for task in tasks
-            )
-        return RandomForestModel(encoder, forests)
+            return RandomForestModel(encoder, tuple(mapped(fitted, tasks)))
 
     def _grow(self, matrix: Matrix, task: Task) -> Iterator[Any]:
         from sklearn.ensemble import RandomForestClassifier

@@ -16,6 +16,7 @@ from labelmill.learners.scikit.encoding import Encoder, Matrix, Scaling, from_sc
 from labelmill.learners.scikit.notices import trusted_fits
 from labelmill.learners.scikit.shares import margin_shares
 from labelmill.learners.scikit.tasks import Classes, Task, prepare, row_weights
+from labelmill.parallel import mapped
 
 #: The most rows whose kernel matrix is kept whole. It then takes 800 MB.
 MOST_SHARED_ROWS = 10_000
@@ -52,7 +53,7 @@ class RbfSVM(Learner):
             gamma = _scaled_gamma(matrix, row_weights(tasks, len(features)))
         kernel = _kernel(matrix, matrix, gamma) if len(features) <= MOST_SHARED_ROWS else None
         with trusted_fits():
-            machines = [self._solve(matrix, kernel, gamma, task) for task in tasks]
+            machines = mapped(lambda task: self._solve(matrix, kernel, gamma, task), tasks)
         used = np.unique(np.concatenate([np.zeros(0, int), *(one.support for one in machines)]))
         machines = [replace(one, support=used.searchsorted(one.support)) for one in machines]
         return RbfSVMModel(encoder, from_scipy(matrix[used]), gamma, tuple(machines))

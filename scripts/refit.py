@@ -1,0 +1,40 @@
+"""Write all that labelling new rows takes: a model of all rows, its preprocessing, a threshold."""
+
+from pathlib import Path
+
+from labelmill.evaluation.scoring import Scoring
+from labelmill.outside import use_own_modules
+from labelmill.pipeline.script import run
+from labelmill.pipeline.storage import load, load_each, save
+from labelmill.predicting.tagger import Tagger
+
+
+def refit(
+    scoring: Scoring,
+    features: Path,
+    labels: Path,
+    layout: Path,
+    embedding: list[Path],
+    models: list[Path],
+    inner_folds: list[Path],
+    inner: list[Path],
+    output: Path,
+) -> None:
+    use_own_modules()
+    all_labels, (own_layout, _) = load(labels), load(layout)
+    folds = [fold for path in inner_folds for fold in load(path)]
+    choice, rule = scoring.settle(all_labels, list(map(load_each, inner)), folds)
+    tagger = Tagger(
+        own_layout,
+        tuple(column for column in load(features).columns if column.kind == "term"),
+        next(map(load, embedding), None),
+        load(models[choice]).product,
+        all_labels.names,
+        rule,
+        scoring.sets_as_scores,
+    )
+    save(output, tagger)
+
+
+if __name__ == "__main__":
+    run(refit)

@@ -1,0 +1,236 @@
+"""Every command's arguments and help. This module imports nothing slow."""
+
+import argparse
+import textwrap
+from pathlib import Path
+from typing import Any
+
+
+def parser() -> argparse.ArgumentParser:
+    main = argparse.ArgumentParser(
+        prog="labelmill",
+        description="Compare multi-label classification methods, and label new rows with the best.",
+        epilog=_examples(
+            """
+            labelmill init tickets.csv
+            labelmill run study.yaml
+            labelmill predict results/tickets new.csv -o tagged.csv
+            """
+        ),
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    commands = main.add_subparsers(required=True, metavar="COMMAND")
+    for add in (_init, _run, _predict, _save, _describe, _list, _export, _fetch, _clean):
+        add(commands)
+    return main
+
+
+def _init(commands: Any) -> None:
+    command = _command(
+        commands,
+        "init",
+        "draft a study from a data file, and say what was guessed",
+        """
+        labelmill init tickets.csv
+        labelmill init papers.xlsx --tags keywords -o papers.yaml
+        labelmill init export.csv --encoding cp1252 --labels billing login outage
+        """,
+    )
+    command.add_argument("file", type=Path, help="CSV, Excel, Parquet, JSON Lines, ARFF or LIBSVM")
+    command.add_argument("-o", "--output", type=Path, default=Path("study.yaml"), metavar="STUDY")
+    command.add_argument("--force", action="store_true", help="replace the study file")
+    _add_roles(command)
+    _add_spelling(command)
+
+
+def _run(commands: Any) -> None:
+    command = _command(
+        commands,
+        "run",
+        "run a study, writing results/ and cache/ under the current folder",
+        """
+        labelmill run study.yaml
+        labelmill run study.yaml --dry-run
+        labelmill run study.yaml --cores 4
+        labelmill run study.yaml --slurm --default-resources slurm_partition=short
+        """,
+    )
+    command.add_argument("study", type=Path, help="the study file; Snakemake's flags may follow")
+    add = command.add_argument
+    add("-n", "--dry-run", action="store_true", help="only say what would run, and why")
+    add("--slurm", action="store_true", help="submit the jobs to Slurm")
+    add("--scroll", action="store_true", help="show Snakemake's log instead of a progress bar")
+    command.set_defaults(flags=[])
+
+
+def _predict(commands: Any) -> None:
+    command = _command(
+        commands,
+        "predict",
+        "label new rows with a study's best cell, refitted on all rows, or with a saved model",
+        """
+        labelmill predict results/tickets new.csv -o tagged.csv
+        labelmill predict results/tickets new.csv --method BR --learner JRip --explain
+        labelmill predict tickets.model new.xlsx -o tagged.csv
+        """,
+    )
+    add = command.add_argument
+    add("source", type=Path, metavar="RESULTS", help="a results folder, or a saved model")
+    add("file", type=Path, help="the new rows")
+    add("-o", "--output", type=Path, metavar="CSV", help="by default, standard output")
+    add("--explain", action="store_true", help="add the rule or tree path behind each label")
+    add("--trust", nargs="+", default=[], metavar="CLASS", help="what a saved model may import")
+    _add_cell(command)
+    _add_spelling(command)
+
+
+def _save(commands: Any) -> None:
+    command = _command(
+        commands,
+        "save",
+        "write a study's best cell, refitted on all rows, to one file",
+        """
+        labelmill save results/tickets -o tickets.model
+        labelmill save results/tickets --learner J48 -o tree.model
+        """,
+    )
+    command.add_argument("results", type=Path, help="a results folder")
+    command.add_argument("-o", "--output", type=Path, required=True, metavar="MODEL")
+    _add_cell(command)
+
+
+def _describe(commands: Any) -> None:
+    command = _command(
+        commands,
+        "describe",
+        "print a data set's statistics",
+        """
+        labelmill describe mulan/yeast
+        labelmill describe tickets.csv --tags topics
+        labelmill describe study.yaml
+        """,
+    )
+    command.add_argument("source", help="a name in the catalogue, a data file or a study file")
+    _add_roles(command)
+    _add_spelling(command)
+
+
+def _list(commands: Any) -> None:
+    command = _command(
+        commands,
+        "list",
+        "show what a study can name, with options and defaults",
+        """
+        labelmill list
+        labelmill list methods
+        """,
+        module="names",
+    )
+    kinds = "datasets, methods, learners, splits, thresholds or metrics"
+    command.add_argument("kind", nargs="?", help=kinds)
+
+
+def _export(commands: Any) -> None:
+    command = _command(
+        commands,
+        "export",
+        "write a method's single-label training tables as ARFF or CSV",
+        """
+        labelmill export study.yaml --method LC
+        labelmill export study.yaml --dataset meka/scene --method BR --format csv -o tables
+        """,
+    )
+    add = command.add_argument
+    add("study", type=Path, help="the study file, or its results folder")
+    add("--dataset", help="its title in the study, if there are several")
+    add("--method", help="its title in the study, if there are several")
+    add("--fold", type=int, default=0, help="whose training rows, from 0")
+    add("--table", type=int, help="only this one of the method's tables, from 0")
+    add("--format", choices=("arff", "csv"), default="arff", type=str.lower, dest="kind")
+    add("-o", "--output", type=Path, default=Path("export"), metavar="FOLDER")
+
+
+def _fetch(commands: Any) -> None:
+    command = _command(
+        commands,
+        "fetch",
+        "download all that a study needs, so that it can run offline",
+        """
+        labelmill fetch study.yaml
+        """,
+    )
+    command.add_argument("study", type=Path, help="the study file")
+
+
+def _clean(commands: Any) -> None:
+    command = _command(
+        commands,
+        "clean",
+        "show the cache's size, and remove what no current study uses",
+        """
+        labelmill clean --dry-run
+        labelmill clean
+        """,
+    )
+    command.add_argument("-n", "--dry-run", action="store_true", help="remove nothing")
+
+
+def _add_cell(command: argparse.ArgumentParser) -> None:
+    group = command.add_argument_group("choose a cell, by its titles in the report")
+    for name in ("dataset", "method", "learner", "threshold"):
+        group.add_argument(f"--{name}", default=argparse.SUPPRESS)
+
+
+def _add_roles(command: argparse.ArgumentParser) -> None:
+    group = command.add_argument_group("say what columns are for, instead of having it guessed")
+    for name, count, meaning in (
+        ("tags", None, "the column that lists each row's labels"),
+        ("labels", "+", "the yes-or-no columns, or their count, or a Mulan XML file"),
+        ("text", "+", "columns of free text"),
+        ("categorical", "+", "columns of categories"),
+        ("id", None, "the column that names a row"),
+        ("group", None, "rows that share its value stay on one side of a split"),
+        ("ignore", "+", "columns to leave out"),
+    ):
+        options: dict[str, Any] = {"nargs": count, "metavar": "COLUMN", "help": meaning}
+        group.add_argument(f"--{name}", default=argparse.SUPPRESS, **options)
+    group.add_argument("--tag-separator", default=argparse.SUPPRESS, metavar="TEXT")
+
+
+def _add_spelling(command: argparse.ArgumentParser) -> None:
+    group = command.add_argument_group("how the file is written, where that is not plain to see")
+    formats = ("arff", "csv", "excel", "parquet", "jsonl", "libsvm")
+    flags: dict[str, dict[str, Any]] = {
+        "format": {"choices": formats, "type": str.lower},
+        "encoding": {"help": "by default utf-8; Excel's plain CSV is cp1252"},
+        "separator": {"help": "one character, or tab"},
+        "quoted": {
+            "action": argparse.BooleanOptionalAction,
+            "help": "whether quotes enclose cells",
+        },
+        "header": {"type": int, "metavar": "LINE", "help": "where the column names are"},
+        "sheet": {"help": "of a workbook"},
+        "decimal": {"choices": (".", ","), "metavar": "MARK", "help": "a point or a comma"},
+        "dates": {"choices": ("dmy", "mdy"), "type": str.lower},
+    }
+    for name, options in flags.items():
+        group.add_argument(f"--{name}", default=argparse.SUPPRESS, **options)
+
+
+def _command(
+    commands: Any, name: str, summary: str, examples: str, module: str | None = None
+) -> argparse.ArgumentParser:
+    command: argparse.ArgumentParser = commands.add_parser(
+        name,
+        help=summary,
+        description=f"{summary[0].upper()}{summary[1:]}.",
+        epilog=_examples(examples),
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
+    command.set_defaults(module=module or name)
+    return command
+
+
+def _examples(lines: str) -> str:
+    return "examples:" + textwrap.indent(textwrap.dedent(lines), "  ")

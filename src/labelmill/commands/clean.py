@@ -1,0 +1,49 @@
+"""`labelmill clean`: remove from the cache what no current study uses.
+
+A study is current while its file exists, and it uses what its last run asked for.
+"""
+
+import shutil
+from pathlib import Path
+
+from labelmill.errors import InputError
+from labelmill.pipeline import locks, records
+
+_CACHE = Path("cache")
+# Any other folder here is not the workflow's, and is left alone.
+_STAGES = (
+    *("download", "compile", "parse", "embed", "split", "describe", "transform", "fit", "fold"),
+    *("predict", "score", "plot", "refit", "manifest", "batch", "studies"),
+)
+
+
+def main(dry_run: bool) -> None:
+    if not records.FOLDER.is_dir():
+        raise InputError("no study has run in this folder, so there is no cache to clean.")
+    if not dry_run:
+        locks.take_folder()
+    current = dict(records.current_records())
+    used = {*map(str, current), *(path for record in current.values() for path in record.used)}
+    used |= {path.replace("cache/fit/", "cache/fold/") for path in used}
+    names = dict.fromkeys(path.stem.partition("@")[0] for path in current)
+    print(f"Current studies: {', '.join(names) or 'none'}.")
+    print(f"  {'MB in':10}{'use':>10}{'no use':>10}")
+    unused, total, freed = [], 0, 0
+    for stage in _STAGES:
+        sizes = {path: _bytes_in(path) for path in (_CACHE / stage).glob("*")}
+        own = [path for path in sizes if str(path) not in used]
+        whole, spare = sum(sizes.values()), sum(sizes[path] for path in own)
+        unused, total, freed = unused + own, total + whole, freed + spare
+        if sizes:
+            print(f"  {stage:10}{(whole - spare) / 1e6:10,.1f}{spare / 1e6:10,.1f}")
+    for path in [] if dry_run else unused:
+        if path.is_dir() and not path.is_symlink():
+            shutil.rmtree(path)
+        else:
+            path.unlink()
+    verb = "Would remove" if dry_run else "Removed"
+    print(f"{verb} {len(unused):,} entries: {freed / 1e6:,.1f} of {total / 1e6:,.1f} MB.")
+
+
+def _bytes_in(path: Path) -> int:
+    return sum(one.lstat().st_size for one in [path, *path.rglob("*")] if not one.is_dir())

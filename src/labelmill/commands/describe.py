@@ -1,0 +1,69 @@
+"""`labelmill describe`: the statistics of a data set that the report shows."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from labelmill.data.catalogue import find_entry
+from labelmill.data.dataset import Dataset
+from labelmill.data.download import kept_copy
+from labelmill.data.load import load_dataset
+from labelmill.data.profile import profile_of
+from labelmill.data.terms import TermCounter, has_text
+from labelmill.errors import InputError
+from labelmill.report.wording import one_line
+from labelmill.study.datasets import DataSource
+from labelmill.study.drafting import guess
+from labelmill.study.study import load_study
+
+_MOST_LISTED = 60
+_NAME_WIDTH = 28
+
+
+def main(source: str, **options: Any) -> None:
+    path = Path(source)
+    is_study = path.suffix.lower() in (".yaml", ".yml")
+    if not is_study and (path.suffix or path.is_file()):
+        print(*_lines(path.name, guess(path, options).dataset), sep="\n")
+        return
+    if options:
+        raise InputError(f"--{next(iter(options))} goes with a data file.")
+    if is_study:
+        sources = load_study(path).datasets
+    else:
+        entry = find_entry(source)
+        sources = [DataSource(entry.name, entry.files)]
+    for one in sources:
+        print(*_lines(one.title, _loaded(one)), sep="\n")
+
+
+def _loaded(source: DataSource) -> Dataset:
+    paths = {
+        role: file if isinstance(file, Path) else kept_copy(file)
+        for role, file in source.files.items()
+    }
+    return load_dataset(paths["data"], paths.get("test"), paths.get("labels"), source.reading)
+
+
+def _lines(title: str, dataset: Dataset) -> Iterator[str]:
+    if has_text(dataset.features.columns):
+        dataset = replace(dataset, features=TermCounter()(dataset.features))
+    profile = profile_of(dataset)
+    yield one_line(title)
+    yield from (f"  {name:{_NAME_WIDTH}}{value}" for name, value in profile.facts.items())
+    names = [
+        f"{one_line(name)[: _NAME_WIDTH - 4]:{_NAME_WIDTH - 3}}" for name in profile.frequencies
+    ]
+    yield "\nRows with each label"
+    for name, count in zip(names[:_MOST_LISTED], profile.frequencies.values(), strict=False):
+        yield f"     {name}{count:<8,}{count / profile.n_rows:6.1%}"
+    if names[_MOST_LISTED:]:
+        yield f"     and {len(names) - _MOST_LISTED:,} rarer ones"
+    yield "\nRows with both of two labels"
+    width, numbers = len(str(profile.together.max())) + 2, range(1, len(profile.together) + 1)
+    yield " " * (_NAME_WIDTH + 2) + "".join(f"{number:{width}}" for number in numbers)
+    for number, name, counts in zip(numbers, names, profile.together, strict=False):
+        yield f"  {number:2} {name}" + "".join(f"{count:{width}}" for count in counts)
+    yield from (f"\nNote: {note}" for note in dataset.notes)
+    yield ""

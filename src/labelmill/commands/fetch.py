@@ -1,0 +1,27 @@
+"""`labelmill fetch`: download all that a study needs."""
+
+import json
+from pathlib import Path
+
+from labelmill.data.catalogue import CatalogueFile
+from labelmill.data.download import fetch
+from labelmill.data.embedding import Embedding
+from labelmill.pipeline.agenda import is_finished
+from labelmill.pipeline.plan import Plan
+from labelmill.report.wording import counted
+from labelmill.study.study import load_study
+
+
+def main(study: Path) -> None:
+    plan = Plan(load_study(study))
+    jobs = plan.jobs.by_stage["download"].values()
+    for job in jobs:
+        if not is_finished(job):
+            file = CatalogueFile(**json.loads(job.options))
+            fetch(file, Path(job.output(file.name)))
+    print(f"cache/download holds the study's {counted(len(jobs), 'file')}.")
+    for model in {one.embedding for one in plan.study.datasets if isinstance(one.embedding, str)}:
+        Embedding.of(model)
+        print(
+            f"{model} is in Hugging Face's cache. Set HF_HUB_OFFLINE=1 where there is no network."
+        )

@@ -1,0 +1,1 @@
+"""Tables whose cells declare no type: CSV, Excel, Parquet and JSON Lines."""

@@ -1,0 +1,62 @@
+"""Tell from its cells what kind of column a sheet has."""
+
+from collections import Counter, defaultdict
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from labelmill.data.features import Column
+from labelmill.data.sheets.header import UNNAMED
+from labelmill.data.sheets.sheet import Cells, distinct
+from labelmill.data.sheets.values import DATE, MISSING_WORDS, NUMBER, category_key, lacks_quantity
+
+Kind: TypeAlias = Literal["numeric", "date", "text", "categorical", "identifier", "empty"]
+
+_SAMPLE = 2000
+# A column with this share of numbers or dates is meant to hold them, and the rest are slips.
+_TYPED_SHARE = 0.8
+# Categories repeat: with this many cells, nearly all different, a column holds something else.
+_ENOUGH_CELLS, _UNIQUE_SHARE = 20, 0.9
+# Mean numbers of words: of text that varies, and of text even if it repeats.
+_SENTENCE_WORDS, _LONG_WORDS = 3, 6
+# A list to pick from has no more phrases than this.
+_MOST_PHRASES = 30
+
+
+def kind_of(name: str, cells: Cells) -> Kind:
+    filled = cells.filter(~lacks_quantity(cells))
+    if not len(filled):
+        return "empty"
+    if name.startswith(UNNAMED):
+        return "identifier"
+    sample = filled.take(np.linspace(0, len(filled) - 1, min(len(filled), _SAMPLE), dtype=int))
+    texts, codes = distinct(sample)
+    for quantity in (NUMBER, DATE):
+        fits = ~np.isnan(list(quantity.read(sample).values())).all(axis=0)
+        if max(fits.mean(), len(set(codes[fits])) / (len(texts) + 1)) > _TYPED_SHARE:
+            return "numeric" if quantity is NUMBER else "date"
+    words, variety = np.mean(list(map(_n_words, texts))), len(texts) / len(sample)
+    varies = variety > 0.25 or len(texts) > _MOST_PHRASES
+    if words >= _LONG_WORDS or (words >= _SENTENCE_WORDS and varies):
+        return "text"
+    if len(sample) >= _ENOUGH_CELLS and variety > _UNIQUE_SHARE:
+        return "text" if words >= 2 else "identifier"
+    return "categorical"
+
+
+def column_of(name: str, cells: Cells, kind: Kind) -> Column:
+    if kind in ("date", "text"):
+        return Column(name, kind="date" if kind == "date" else "text")
+    if kind != "categorical":
+        return Column(name)
+    texts, codes = distinct(cells)
+    spellings: dict[str, Counter[str]] = defaultdict(Counter)
+    for text, count in zip(texts, np.bincount(codes).tolist(), strict=True):
+        spellings[category_key(text)][text] = count
+    kept = (own for key, own in sorted(spellings.items()) if key not in MISSING_WORDS)
+    return Column(name, tuple(max(sorted(own), key=own.__getitem__) for own in kept) or ("?",))
+
+
+def _n_words(text: str) -> float:
+    # Two characters of Chinese or Japanese make about a word.
+    return len(text.split()) + sum("\u3040" <= one <= "\u9fff" for one in text[:100]) / 2

@@ -1,0 +1,139 @@
+"""Turn a sheet's text into the values of typed columns."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple, cast
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from labelmill.arrays import Bools, Floats
+from labelmill.data.features import Column, Features
+from labelmill.data.reading import DateOrder, Spelling
+from labelmill.data.roles import plain_name
+from labelmill.data.sheets.dates import read_dates
+from labelmill.data.sheets.numbers import read_numbers
+from labelmill.data.sheets.sheet import Cells, Sheet, distinct
+from labelmill.errors import shown
+
+#: What stands for a missing value in any column.
+MISSING_WORDS = ("", "?", "n/a", "#n/a", "nan", "null", "<na>", "\\n")
+# These could be categories: North America, say.
+_MISSING_QUANTITIES = (*MISSING_WORDS, "na", "n.a.", "nat", "none", "-", "--", "–", "—", ".")
+
+
+class _Quantity(NamedTuple):
+    """Something that can be spelt in two ways, of which the `option` picks one."""
+
+    expected: str
+    option: str
+    read: Callable[[Cells], dict[str, Floats]]
+
+
+NUMBER = _Quantity("a number", "decimal", read_numbers)
+DATE = _Quantity("a date, such as 2024-12-31", "dates", read_dates)
+
+
+def lacks_quantity(cells: Cells) -> Bools:
+    words = pa.array(_MISSING_QUANTITIES, cells.type)
+    return pc.is_in(pc.utf8_lower(cells), words).to_numpy(zero_copy_only=False)
+
+
+def category_key(text: str) -> str:
+    """Return what the spellings of one category share."""
+    key = plain_name(text)
+    return key[:-2] if key.endswith((".0", ",0")) and key[:-2].lstrip("-").isdecimal() else key
+
+
+@dataclass
+class ValueReader:
+    """Reads one file's cells. It learns from those that are clear how to read 1,234 or 1/2/24.
+
+    Attributes
+    ----------
+    advice : str
+        Ends the error about a cell of the wrong type.
+    usual_dates : str or None
+        The order to assume if the file shows none.
+    """
+
+    spelling: Spelling
+    advice: str
+    usual_dates: str | None = None
+    _seen: dict[str, set[str]] = field(default_factory=lambda: {"decimal": set(), "dates": set()})
+
+    @property
+    def dates(self) -> DateOrder | None:
+        return self.spelling.dates or cast(DateOrder | None, _sole(self._seen["dates"]))
+
+    def table(self, sheet: Sheet, columns: Sequence[Column]) -> Features:
+        """Read the columns. One of text gets its values here; an unlisted category is missing."""
+        matrix, typed, unclear = np.empty((len(sheet), len(columns))), list(columns), []
+        for at, column in enumerate(columns):
+            cells = sheet.columns[column.name]
+            if column.kind == "text":
+                texts, matrix[:, at] = distinct(cells)
+                typed[at] = Column(column.name, tuple(texts), "text")
+            elif column.values is not None:
+                matrix[:, at] = _categories(cells, column.values)
+            elif (values := self._quantities(sheet, column, at_once=True)) is None:
+                unclear.append(at)
+            else:
+                matrix[:, at] = values
+        for at in unclear:
+            matrix[:, at] = self._quantities(sheet, columns[at], at_once=False)
+        return Features.of(matrix, tuple(typed))
+
+    def _quantities(self, sheet: Sheet, column: Column, at_once: bool) -> Floats | None:
+        """Read numbers or dates. `at_once`, return None if other columns must tell how."""
+        quantity, cells = DATE if column.kind == "date" else NUMBER, sheet.columns[column.name]
+        ways = quantity.read(cells)
+        if chosen := getattr(self.spelling, quantity.option):
+            ways = dict.fromkeys([chosen], ways[chosen])
+        valid = {way: ~np.isnan(values) for way, values in ways.items()}
+        readable = np.array(list(valid.values()))
+        for row in np.flatnonzero(~readable.any(axis=0) & ~lacks_quantity(cells))[:1]:
+            under = f" under `{quantity.option}: {chosen}`" if chosen else ""
+            found = f"column {column.name!r} is {shown(cells[row].as_py())}"
+            raise sheet.fault(row, f"{found}; expected {quantity.expected}{under}. {self.advice}")
+        if chosen:
+            return ways[chosen]
+        first, second = ways.values()
+        shown_here = {way for way, own in valid.items() if (own & ~readable.all(axis=0)).any()}
+        self._seen[quantity.option] |= shown_here
+        doubtful = np.flatnonzero(readable.all(axis=0) & (first != second))
+        way = _sole(shown_here) if len(doubtful) else next(iter(ways))
+        if way is None and at_once:
+            return None
+        if way is None and (shown_here or not (way := self._usual(sheet, quantity, cells))):
+            raise sheet.fault(
+                doubtful[0],
+                f"column {column.name!r} is {shown(cells[doubtful[0]].as_py())}, which can be read "
+                f"in two ways. Set `{quantity.option}` to {' or '.join(map(repr, ways))}.",
+            )
+        return np.where(valid[way], ways[way], np.fmax(first, second))
+
+    def _usual(self, sheet: Sheet, quantity: _Quantity, cells: Cells) -> str | None:
+        seen = self._seen[quantity.option]
+        if quantity is DATE:
+            return _sole(seen) if seen else self.usual_dates
+        if pc.any(pc.match_substring(cells, ",")).as_py():
+            return _sole(seen)
+        # Programs write points. Only a CSV file can hide that they are groups of thousands.
+        is_plain = sheet.separator is None or (not seen and sheet.separator != ";")
+        return "." if is_plain else _sole(seen)
+
+
+def _sole(ways: set[str]) -> str | None:
+    return next(iter(ways)) if len(ways) == 1 else None
+
+
+def _categories(cells: Cells, values: Sequence[str]) -> Floats:
+    exact = {value: code for code, value in enumerate(values)}
+    alike = {category_key(value): code for value, code in exact.items()}
+    texts, codes = distinct(cells)
+    return np.array([exact.get(one, alike.get(category_key(one), math.nan)) for one in texts])[
+        codes
+    ]

@@ -1,0 +1,124 @@
+"""Turn free text into TF-IDF features.
+
+Words are counted once for the whole data set. Which of them a model uses, and how much each
+weighs, is then decided by that model's training rows alone.
+"""
+
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from labelmill.arrays import Floats, Ints
+from labelmill.data.features import Column, Compressed, Features
+from labelmill.data.limits import MAX_COLUMNS
+from labelmill.errors import InputError
+
+#: Starts the name of a term's column, which could otherwise be that of another column.
+PREFIX = "word:"
+# Chinese and Japanese have no spaces, so there each character counts as a word.
+_UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
+_WORD = rf"[{_UNSPACED}]|[^\W{_UNSPACED}]+"
+# A term that one row has can teach nothing that holds for another.
+_FEWEST_ROWS = 2
+
+
+def documents(features: Features) -> list[str]:
+    """Return each row's text: that of all its text columns, in their order."""
+    parts = []
+    for at, column in enumerate(features.columns):
+        if column.kind == "text":
+            texts = [*(column.values or ()), ""]
+            codes = np.nan_to_num(features.dense_columns(np.array([at]))[0], nan=-1).astype(int)
+            parts.append([texts[code] for code in codes.tolist()])
+    return ["\n".join(row) for row in zip(*parts, strict=True)]
+
+
+def in_place_of_text(features: Features, new: Features) -> Features:
+    others = [at for at, column in enumerate(features.columns) if column.kind != "text"]
+    return Features.joined([features.take_columns(np.array(others)), new]) if others else new
+
+
+def has_text(columns: Sequence[Column]) -> bool:
+    return any(column.kind == "text" for column in columns)
+
+
+def has_terms(columns: Sequence[Column]) -> bool:
+    return any(column.kind == "term" for column in columns)
+
+
+class TermCounter:
+    """Replaces text by the counts of words and of pairs of adjacent words.
+
+    Given no `columns` to count, it finds them in the first table that it is given.
+    """
+
+    def __init__(self, columns: tuple[Column, ...] | None = None) -> None:
+        from sklearn.feature_extraction.text import CountVectorizer
+
+        self._columns = columns
+        self._counter = CountVectorizer(
+            preprocessor=_normalised,
+            token_pattern=_WORD,
+            ngram_range=(1, 2),
+            min_df=_FEWEST_ROWS,
+            vocabulary=[column.name.removeprefix(PREFIX) for column in columns or ()] or None,
+            dtype=np.float64,
+        )
+
+    def __call__(self, features: Features) -> Features:
+        texts = documents(features)
+        matrix = self._learn(texts) if self._columns is None else self._counter.transform(texts)
+        return in_place_of_text(features, Features.of(Compressed.from_scipy(matrix), self._columns))
+
+    def _learn(self, texts: list[str]) -> Any:
+        try:
+            matrix = self._counter.fit_transform(texts)
+        except ValueError:
+            raise InputError(
+                "no word of the text columns occurs in two rows. List them under `ignore`."
+            ) from None
+        if matrix.shape[1] > MAX_COLUMNS:
+            raise InputError(f"the text has more than the limit of {MAX_COLUMNS:,} terms.")
+        terms = self._counter.get_feature_names_out()
+        self._columns = tuple(Column(PREFIX + term, kind="term") for term in terms)
+        return matrix
+
+
+@dataclass(frozen=True, eq=False)
+class TermWeights:
+    """The columns that some training rows keep, and the inverse document frequency of each.
+
+    A count c becomes (1 + ln c) × idf, and a row's terms are scaled to length 1: scikit-learn's
+    sublinear TF-IDF. A column that is no term has the idf 0, and stays as it is.
+    """
+
+    kept: Ints
+    idf: Floats
+
+    @classmethod
+    def fit(cls, features: Features) -> "TermWeights":
+        is_term = np.array([column.kind == "term" for column in features.columns])
+        n_rows = np.bincount(features.by_row.indices, minlength=len(is_term))
+        kept = np.flatnonzero(~is_term | (n_rows >= _FEWEST_ROWS))
+        if not len(kept):
+            raise InputError("no word of the text columns occurs in two training rows.")
+        idf = np.log((1 + len(features)) / (1 + n_rows)) + 1
+        return cls(kept, (idf * is_term)[kept])
+
+    def __call__(self, features: Features) -> Features:
+        features = features.take_columns(self.kept)
+        rows = features.by_row
+        lines, idf = rows.entry_lines(), self.idf[rows.indices]
+        is_term, values = idf > 0, rows.values.copy()
+        weights = (1 + np.log(values[is_term])) * idf[is_term]
+        lengths = np.sqrt(np.bincount(lines[is_term], weights**2, len(rows)))
+        values[is_term] = weights / lengths[lines[is_term]]
+        matrix = Compressed(rows.starts, rows.indices, values, rows.width)
+        return Features(features.columns, matrix, features.written_sparse)
+
+
+def _normalised(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).casefold()

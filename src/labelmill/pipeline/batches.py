@@ -1,0 +1,159 @@
+"""Pack a study's jobs into a few submissions to a cluster.
+
+A batch runs the ordinary workflow on its node, for its own jobs. Snakemake's groups would not do:
+one failing member stops a group and has its finished outputs deleted. A batch's only output is a
+mark, so a failure costs one job, and a retry runs only what is missing.
+"""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import count
+from pathlib import Path
+from typing import TypeAlias
+
+from labelmill.errors import InputError
+from labelmill.pipeline.agenda import Agenda, needs
+from labelmill.pipeline.estimates import Needs, needs_of
+from labelmill.pipeline.folds import kept_fold
+from labelmill.pipeline.jobs import Job, JobSet
+from labelmill.pipeline.storage import load, save
+
+FOLDER = Path("cache/batch")
+
+_PREPARING = ("parse", "embed", "split", "describe", "transform", "compile")
+_LEARNING = ("fit", "predict", "score", "refit")
+# However large the study, its short cells make no more batches than about this.
+_MOST_BATCHES = 50
+# For Snakemake itself, which runs on the node three times over.
+_SPARE_MEGABYTES, _SPARE_MINUTES = 500, 10
+_TIME_MARGIN = 4
+
+#: Jobs that stay together, each by one of its outputs.
+_Unit: TypeAlias = dict[str, Job]
+
+
+@dataclass(frozen=True)
+class Batch:
+    """One submission. It waits for the files `after`; if it `may_fail`, later ones run anyway."""
+
+    agenda: Agenda
+    after: Sequence[str]
+    needs: Needs
+    may_fail: bool = False
+
+    @classmethod
+    def read(cls, name: str) -> "Batch":
+        if not (path := FOLDER / f"{name}.pkl").exists():
+            raise InputError(f"the batch {name} belongs to a run that has ended.")
+        return load(path)
+
+
+def megabytes(estimate: Needs, attempt: int) -> int:
+    return estimate.megabytes << (attempt - 1)
+
+
+def minutes(estimate: Needs, attempt: int) -> int:
+    wall = estimate.seconds / math.sqrt(estimate.threads())
+    return (_SPARE_MINUTES + math.ceil(_TIME_MARGIN * wall / 60)) << (attempt - 1)
+
+
+class Batcher:
+    """Writes batches of about `seconds` each, and returns the marks that they will leave."""
+
+    def __init__(self, agenda: Agenda, seconds: float, run: str) -> None:
+        self._agenda, self._seconds = agenda, seconds
+        self._names = (f"{run}-{number}" for number in count(1))
+
+    def preparation(self) -> list[str]:
+        """One batch for all that cells share. A data set that fails here fails only its cells."""
+        pending = self._agenda.pending
+        downloads = [path for path, job in pending.items() if job.stage == "download"]
+        if not (unit := {path: job for path, job in pending.items() if job.stage in _PREPARING}):
+            return downloads
+        return [self._write(unit, downloads, _summed(unit.values()), may_fail=True)]
+
+    def rest(self) -> list[str]:
+        """The batches of cells, and after them the one that draws and reports."""
+        agenda, pending = self._agenda, self._agenda.unfinished()
+        units = _connected({path: job for path, job in pending.items() if job.stage in _LEARNING})
+        costs = [_summed(unit.values()).seconds for unit in units]
+        marks, short = [], []
+        for unit, seconds in zip(units, costs, strict=True):
+            if seconds > self._seconds:
+                marks.append(self._write_long(unit))
+            else:
+                short.append((unit, seconds))
+        for unit in _packed(short, self._seconds):
+            marks.append(self._write(unit, [], _summed(unit.values())._replace(parts=1)))
+        if not agenda.reports:
+            return marks
+        drawing = [agenda.report, *(job for job in pending.values() if job.stage == "plot")]
+        return [self._save(Batch(replace(agenda), marks, _with_spare(_summed(drawing))))]
+
+    def _write_long(self, unit: _Unit) -> str:
+        """A long cell has a batch to itself, and before that one for each fold of a long fit."""
+        marks, whole = [], []
+        for job in unit.values():
+            work = job.workload
+            if (
+                work
+                and job.stage == "fit"
+                and work.folds > 1
+                and needs(job).seconds > self._seconds
+            ):
+                paths = (str(kept_fold(job.name, number)) for number in range(work.folds))
+                each = needs_of("fit", work.one_fold(), 0)
+                marks += [self._write({path: job}, [], each) for path in paths]
+                whole.append(replace(job, stage="gather"))
+            else:
+                whole.append(job)
+        return self._write(unit, marks, _summed(whole))
+
+    def _write(self, unit: _Unit, after: list[str], cost: Needs, *, may_fail: bool = False) -> str:
+        earlier = self._agenda.jobs.behind(path for job in unit.values() for path in job.needed)
+        jobs = JobSet([*earlier.values(), *unit.values()])
+        agenda = replace(self._agenda, jobs=jobs, targets=list(unit), reports=False)
+        return self._save(Batch(agenda, after, _with_spare(cost), may_fail))
+
+    def _save(self, batch: Batch) -> str:
+        name = next(self._names)
+        save(FOLDER / f"{name}.pkl", batch)
+        return f"{FOLDER}/{name}.done"
+
+
+def _summed(jobs: Iterable[Job]) -> Needs:
+    """Return what jobs need one after another."""
+    seconds, memory, parts = zip(*map(needs, jobs), strict=True)
+    return Needs(sum(seconds), max(memory), max(parts))
+
+
+def _with_spare(cost: Needs) -> Needs:
+    # Threads are forked processes, which share the data but not what they make.
+    return cost._replace(megabytes=cost.megabytes * (1 + cost.threads()) // 2 + _SPARE_MEGABYTES)
+
+
+def _connected(jobs: _Unit) -> list[_Unit]:
+    """Group jobs, given the earliest first, so that none needs a job of another group."""
+    units: dict[str, _Unit] = {}
+    for path, job in jobs.items():
+        unit: _Unit = {}
+        for needed in job.needed:
+            unit |= units.get(needed.rpartition("/")[0], {})
+        unit[path] = job
+        units |= {member.folder: unit for member in unit.values()}
+    return list({id(unit): unit for unit in units.values()}.values())
+
+
+def _packed(units: Sequence[tuple[_Unit, float]], seconds: float) -> Iterator[_Unit]:
+    seconds = max(seconds, sum(cost for _, cost in units) / _MOST_BATCHES)
+    batch: _Unit = {}
+    total = 0.0
+    for unit, cost in units:
+        if batch and total + cost > seconds:
+            yield batch
+            batch, total = {}, 0
+        batch |= unit
+        total += cost
+    if batch:
+        yield batch

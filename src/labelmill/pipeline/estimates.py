@@ -1,0 +1,127 @@
+"""What a job will need, guessed from the size of its data and from what it fits.
+
+The rates are those of one core of about 2 GHz on the catalogue's large data sets. A guess may be
+off tenfold, so a scheduler gets it with a margin, and doubled at each retry.
+"""
+
+import math
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from labelmill.data.size import Size
+from labelmill.learners.base import Learner
+from labelmill.learners.registry import LEARNERS
+from labelmill.methods.base import Method, TableMethod
+from labelmill.methods.registry import METHODS
+from labelmill.methods.tables import Transformation
+from labelmill.pipeline.storage import load_json
+
+#: Microseconds for each stored feature value of a table with two classes.
+_RATES = {"ZeroR": 0.001, "NaiveBayes": 0.03, "J48": 0.3, "JRip": 0.1, "Perceptron": 0.1}
+_RATE_OF_OTHERS = 2.0
+#: These compare each row with every other, at so many microseconds a row and a stored value.
+_PAIRWISE_RATES = {"kNN": 0.001, "SVM-RBF": 0.002, "MLkNN": 0.001}
+_READING_RATE = 1.0
+#: Seconds for each row of text that a small sentence model embeds.
+_EMBEDDING_SECONDS = 0.02
+_COMPILING_SECONDS = 40
+#: What a process takes to start, and to load its libraries.
+_START_SECONDS, _START_MEGABYTES = 1.0, 500
+_TORCH_MEGABYTES = 2000
+_BYTES_PER_ENTRY, _BYTES_PER_SCORE, _BYTES_PER_TABLE_ROW = 80, 60, 20
+#: A job this long gets threads for its models even while other jobs wait.
+_LONG_SECONDS, _MOST_THREADS = 120, 8
+
+
+@dataclass(frozen=True)
+class Workload:
+    """What decides a job's cost. Until `size_file` is written, `n_bytes` of files stand for it."""
+
+    size_file: str
+    n_bytes: int
+    folds: int = 1
+    method: Method | None = None
+    learner: Learner | None = None
+    transformation: Transformation | None = None
+
+    @property
+    def is_measured(self) -> bool:
+        return Path(self.size_file).exists()
+
+    @property
+    def size(self) -> Size:
+        if self.is_measured:
+            return _measured(self.size_file)
+        # A typical table: 5 bytes a value, 100 values a row.
+        rows = self.n_bytes // 500 + 1
+        return Size(rows, 1000, self.n_bytes // 5, 30, min(rows, 300), 2)
+
+    @property
+    def transformations(self) -> tuple[Transformation, ...]:
+        if isinstance(self.method, TableMethod):
+            return self.method.transformations()
+        return (self.transformation,) if self.transformation else ()
+
+    def one_fold(self) -> "Workload":
+        return replace(self, folds=1)
+
+
+class Needs(NamedTuple):
+    """CPU seconds, peak megabytes, and into how many independent parts the work falls."""
+
+    seconds: float
+    megabytes: int
+    parts: int = 1
+
+    def threads(self, spare: int = 1) -> int:
+        """Return how many to ask for, if `spare` cores would otherwise be idle."""
+        return min(self.parts, max(spare, _MOST_THREADS if self.seconds > _LONG_SECONDS else 1))
+
+
+def needs_of(stage: str, workload: Workload | None, n_inputs: int) -> Needs:
+    if stage == "compile":
+        return Needs(_COMPILING_SECONDS, 2 * _START_MEGABYTES)
+    if workload is None:
+        return Needs(5 * _START_SECONDS + n_inputs / 20, _START_MEGABYTES + n_inputs // 2)
+    size, parts, ways = workload.size, 1, workload.transformations
+    scores = size.rows * size.labels
+    n_bytes: float = _BYTES_PER_ENTRY * size.entries + _BYTES_PER_SCORE * scores
+    n_bytes += sum(table_bytes(way, size) for way in ways)
+    seconds = _READING_RATE * (size.entries + scores) / 1e6
+    if stage == "embed":
+        seconds, n_bytes = _EMBEDDING_SECONDS * size.rows, n_bytes + _TORCH_MEGABYTES * 1e6
+    elif stage == "fit":
+        seconds = workload.folds * _fit_seconds(workload, size)
+        parts = sum(way.count(size.labels) for way in ways) or 1
+    elif stage == "predict":
+        seconds, parts = _fit_seconds(workload, size) / 3, math.ceil(size.rows / 10_000)
+    return Needs(_START_SECONDS + seconds, _START_MEGABYTES + int(n_bytes / 1e6), parts)
+
+
+def table_bytes(way: Transformation, size: Size) -> float:
+    return _BYTES_PER_TABLE_ROW * size.rows * _whole_tables(way, size)
+
+
+def _whole_tables(way: Transformation, size: Size) -> float:
+    return way.count(size.labels) * way.row_share(size.labels, size.cardinality)
+
+
+def _fit_seconds(workload: Workload, size: Size) -> float:
+    learner, tables = workload.learner, float(size.labels)
+    name = LEARNERS.name_of(learner) if learner else METHODS.name_of(workload.method)
+    if name in _PAIRWISE_RATES:
+        return _PAIRWISE_RATES[name] * size.rows * size.entries / 1e6
+    if ways := workload.transformations:
+        # Fewer tables than labels have label sets for classes.
+        tables = sum(
+            _whole_tables(way, size) * (size.sets / 10 if way.count(size.labels) < tables else 1)
+            for way in ways
+        )
+    return _RATES.get(name, _RATE_OF_OTHERS) * size.entries * tables / 1e6
+
+
+@cache
+def _measured(size_file: str) -> Size:
+    return load_json(Path(size_file))

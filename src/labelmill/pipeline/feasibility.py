@@ -1,0 +1,16 @@
+"""Refuse a cell that would take far too many models, before any of them is made."""
+
+from labelmill.data.size import Size
+from labelmill.methods.tables import Transformation
+from labelmill.pipeline.estimates import table_bytes
+
+
+def objection(way: Transformation, size: Size, max_models: int) -> str | None:
+    if (count := way.count(size.labels)) <= max_models:
+        return None
+    return (
+        f"{way.slug} on {size.labels:,} labels needs {count:,} models, and about "
+        f"{table_bytes(way, size) / 1e9:.1f} GB for their tables alone; `max_models` is "
+        f"{max_models:,}. Try BR, PS, RAkEL or MLkNN, drop rare labels with `min_count`, "
+        "or raise `max_models`."
+    )

@@ -1,0 +1,83 @@
+"""Fit a cell's folds, and keep each long one as it ends, so that a killed job loses only one."""
+
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from labelmill.components import components_in
+from labelmill.data.dataset import Labels
+from labelmill.data.features import Features
+from labelmill.errors import InputError
+from labelmill.evaluation.runs import Run, noticing
+from labelmill.learners.base import Learner
+from labelmill.methods.base import Method, MultiLabelModel
+from labelmill.methods.fitting import fit_method, load_code
+from labelmill.methods.tables import Table
+from labelmill.parallel import cpu_seconds
+from labelmill.pipeline.script import logger
+from labelmill.pipeline.storage import load, load_each, save
+
+FOLDER = Path("cache/fold")
+
+_WORTH_KEEPING_SECONDS = 10
+
+
+def kept_fold(job: str, number: int) -> Path:
+    return FOLDER / job / f"{number}.pkl"
+
+
+class FoldFitter:
+    """Fits one method with one learner to the folds of a data set."""
+
+    def __init__(
+        self,
+        method: Method,
+        learner: Learner | None,
+        features: Path,
+        labels: Path,
+        folds: Path,
+        tables: Sequence[Path],
+    ) -> None:
+        self._method, self._learner, self._tables = method, learner, tables
+        self._features: Features = load(features)
+        self._labels: Labels = load(labels)
+        self._folds = load(folds)
+        # Loading code is no part of a model's cost.
+        with noticing():
+            for component in components_in([method, learner]):
+                load_code(component)
+
+    def one(self, number: int) -> Run[MultiLabelModel]:
+        return next(self._fit(at, own) for at, own in self._transformed() if at == number)
+
+    def each(self, job: str) -> Iterator[Run[MultiLabelModel]]:
+        """Yield every fold's model. One that was kept for this `job` is not fitted again."""
+        for number, transformed in self._transformed():
+            kept, fitted, start = kept_fold(job, number), None, time.monotonic()
+            with suppress(FileNotFoundError, InputError):
+                fitted = load(kept)
+                logger.info("Fold %d: kept from another job", number)
+            if fitted is None:
+                fitted = self._fit(number, transformed)
+                is_last = number == len(self._folds) - 1
+                if not is_last and time.monotonic() - start > _WORTH_KEEPING_SECONDS:
+                    save(kept, fitted)
+            yield fitted
+
+    def _transformed(self) -> Iterator[tuple[int, list[Run[list[Table]]]]]:
+        numbers = range(len(self._folds))
+        for number, *own in zip(numbers, *map(load_each, self._tables), strict=True):
+            yield number, own
+
+    def _fit(self, number: int, transformed: list[Run[list[Table]]]) -> Run[MultiLabelModel]:
+        rows = self._folds[number].train
+        training = self._features.take(rows), self._labels.take(rows)
+        tables = [table for one in transformed for table in one.product]
+        start = cpu_seconds()
+        with noticing() as notices:
+            model = fit_method(self._method, self._learner, *training, tables)
+        seconds = cpu_seconds() - start
+        logger.info("Fold %d: %.3f s", number, seconds)
+        earlier = [notice for one in transformed for notice in one.notices]
+        return Run(model, (*earlier, *notices), seconds)

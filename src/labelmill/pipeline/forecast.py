@@ -1,0 +1,72 @@
+"""Say in a few lines what a run would reuse, what it would do, and why."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from labelmill.pipeline import records
+from labelmill.pipeline.agenda import needs
+from labelmill.pipeline.feasibility import objection
+from labelmill.pipeline.jobs import Job, KeyParts
+from labelmill.pipeline.session import Session
+from labelmill.report.wording import counted, duration
+
+_STAGES = (
+    *("download", "compile", "parse", "embed", "split", "describe", "transform"),
+    *("fit", "predict", "score", "plot", "report"),
+)
+_CHANGES = {
+    "inputs": "after an earlier stage",
+    "code": "with changed code",
+    "libraries": "with other library versions",
+}
+
+
+def forecast(session: Session) -> Iterator[str]:
+    agenda, study = session.agenda, session.plan.study
+    pending = [*agenda.pending.values(), *[agenda.report] * (not agenda.marker.exists())]
+    yield f"{study.name}: {counted(len(session.plan.cells), 'cell')}."
+    if not pending:
+        yield f"Nothing to do: {agenda.results} is up to date."
+        return
+    earlier = defaultdict(list)
+    for folder, parts in records.Record.read(records.FOLDER / f"{study.name}.json").used.items():
+        earlier[folder.rpartition("-")[0]].append(parts)
+    yield f"  {'stage':10}{'reused':>7}{'to run':>8}"
+    for stage in _STAGES:
+        if total := len(agenda.jobs.by_stage[stage]):
+            own = [job for job in pending if job.stage == stage]
+            why = Counter(_why(job, earlier[job.folder.rpartition("-")[0]]) for job in own)
+            reasons = ", ".join(f"{count} {reason}" for reason, count in why.most_common())
+            yield f"  {stage:10}{total - len(own):7}{len(own):8}  {reasons}".rstrip()
+    yield from _cost(pending, study.max_models)
+
+
+def _why(job: Job, earlier: Sequence[KeyParts]) -> str:
+    """Compare a job with those of the same readable name in the study's last run."""
+    now = job.key_parts
+    if now in earlier:
+        return "unfinished, failed or lost"
+    if not (alike := [parts for parts in earlier if parts.options == now.options]):
+        what = "data or options" if job.stage == "parse" else "options"
+        return f"with changed {what}" if earlier else "new"
+    nearest = max(alike, key=lambda parts: sum(map(str.__eq__, parts, now)))
+    changed = (key for key in reversed(_CHANGES) if getattr(nearest, key) != getattr(now, key))
+    return _CHANGES[next(changed)]
+
+
+def _cost(pending: Sequence[Job], max_models: int) -> Iterator[str]:
+    loads = [job.workload for job in pending if job.workload]
+    if not all(Path(load.size_file).exists() for load in loads):
+        yield "Time and memory can be estimated once the data is parsed."
+        return
+    refused = [
+        objection(load.transformation, load.size, max_models)
+        for load in loads
+        if load.transformation
+    ]
+    if any(refused):
+        yield from (f"Will be refused: {cause}" for cause in dict.fromkeys(refused) if cause)
+        return
+    seconds, megabytes, _ = zip(*map(needs, pending), strict=True)
+    yield f"Roughly {duration(sum(seconds))} of CPU time, and up to {max(megabytes):,} MB a job."

@@ -1,0 +1,186 @@
+"""A model as one file, which any later release opens and which runs no code on loading.
+
+The file is a zip archive. `model.json` holds the format's version and a list of objects, each of
+which refers only to earlier ones; the last is the model. Arrays are `.npy` members, and an
+estimator from outside labelmill is a `.skops` member. Only the classes that `parts.py` lists can
+be made.
+"""
+
+import dataclasses
+import io
+import json
+import os
+import zipfile
+import zlib
+from collections.abc import Iterable
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from labelmill.components import load_class
+from labelmill.data.features import Column
+from labelmill.data.limits import MAX_BYTES
+from labelmill.errors import InputError, listing
+from labelmill.files import replacing
+from labelmill.predicting.parts import PARTS
+from labelmill.predicting.tagger import Tagger
+
+FORMAT = 1
+
+_INDEX = "model.json"
+_NAMES = {path: name for name, path in PARTS.items()}
+# What a cut, altered or foreign file can raise on its way through zipfile, json and numpy.
+_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, LookupError, TypeError, ValueError)
+
+
+def save_model(tagger: Tagger, path: Path) -> None:
+    with (
+        replacing(path) as temporary,
+        zipfile.ZipFile(temporary, "w", zipfile.ZIP_DEFLATED) as file,
+    ):
+        writer = _Writer(file)
+        writer.written(tagger)
+        index = {
+            "format": FORMAT,
+            "written_by": f"labelmill {version('labelmill')}",
+            "columns": [[one.name, one.values, one.kind] for one in writer.columns],
+            "objects": writer.objects,
+        }
+        writer.member(_INDEX, json.dumps(index).encode())
+
+
+def load_model(path: str | os.PathLike[str], *, trust: Iterable[str] = ()) -> Tagger:
+    """Open a model that `labelmill save` wrote.
+
+    Parameters
+    ----------
+    trust : list of str
+        Classes from outside labelmill and scikit-learn, such as your own, that may be imported.
+    """
+    path, trust = Path(path), [trust] if isinstance(trust, str) else list(trust)
+    try:
+        with zipfile.ZipFile(path) as file:
+            if sum(member.file_size for member in file.infolist()) > MAX_BYTES:
+                raise InputError(f"it holds more than the limit of {MAX_BYTES / 1e9:.0f} GB.")
+            tagger = _Reader(file, trust).last_object()
+        if not isinstance(tagger, Tagger):
+            raise TypeError("it holds no model")
+    except InputError as error:
+        raise InputError(f"{path.name}: {error}") from error
+    except _DAMAGE as error:
+        raise InputError(f"{path.name} is not a labelmill model, or is damaged: {error}") from error
+    return tagger
+
+
+class _Writer:
+    def __init__(self, file: zipfile.ZipFile) -> None:
+        self._file = file
+        self.objects: list[Any] = []
+        self.columns: dict[Column, int] = {}
+        self._places: dict[int, int] = {}
+
+    def written(self, value: Any) -> Any:
+        """Return the JSON that stands for a value. An object met twice is stored once."""
+        if isinstance(value, np.generic):
+            value = value.item()
+        if value is None or isinstance(value, bool | int | float | str):
+            return value
+        if type(value) in (tuple, list) and not _are_columns(value):
+            return list(map(self.written, value))
+        if id(value) not in self._places:
+            self.objects.append(self._object(value))
+            self._places[id(value)] = len(self.objects) - 1
+        return {"object": self._places[id(value)]}
+
+    def member(self, name: str, content: bytes) -> str:
+        # With no date, the same model makes the same file.
+        self._file.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
+        return name
+
+    def _object(self, value: Any) -> dict[str, Any]:
+        if isinstance(value, np.ndarray):
+            return {"array": self._array(value)}
+        if _are_columns(value):
+            places = [self.columns.setdefault(column, len(self.columns)) for column in value]
+            return {"columns": self._array(np.array(places, dtype=np.int32))}
+        path = f"{type(value).__module__}:{type(value).__name__}"
+        if not path.startswith("labelmill."):
+            return {"estimator": self.member(f"{len(self.objects)}.skops", _skops_bytes(value))}
+        names = getattr(value, "_fields", None) or [one.name for one in dataclasses.fields(value)]
+        fields = {name: self.written(getattr(value, name)) for name in names}
+        return {"class": _NAMES[path], "fields": fields}
+
+    def _array(self, array: Any) -> str:
+        np.save(content := io.BytesIO(), array, allow_pickle=False)
+        return self.member(f"{len(self.objects)}.npy", content.getvalue())
+
+
+class _Reader:
+    def __init__(self, file: zipfile.ZipFile, trust: list[str]) -> None:
+        self._file, self._trust = file, trust
+        self._index = index = json.loads(file.read(_INDEX))
+        if index["format"] > FORMAT:
+            raise InputError(
+                f"{index['written_by']} wrote it in format {index['format']}; this release reads "
+                f"up to {FORMAT}. Upgrade labelmill."
+            )
+        self._columns = [
+            Column(name, None if values is None else tuple(values), kind)
+            for name, values, kind in index["columns"]
+        ]
+        self._objects: list[Any] = []
+
+    def last_object(self) -> Any:
+        for entry in self._index["objects"]:
+            self._objects.append(self._object(entry))
+        return self._objects[-1]
+
+    def _object(self, entry: dict[str, Any]) -> Any:
+        if "array" in entry:
+            return self._array(entry["array"])
+        if "columns" in entry:
+            return tuple(self._columns[at] for at in self._array(entry["columns"]).tolist())
+        if "estimator" in entry:
+            return _skops_object(self._file.read(entry["estimator"]), self._trust)
+        if entry["class"] not in PARTS:
+            raise InputError(f"this release has no part {entry['class']!r}. Upgrade labelmill.")
+        fields = {name: self._value(value) for name, value in entry["fields"].items()}
+        return load_class(PARTS[entry["class"]])(**fields)
+
+    def _value(self, value: Any) -> Any:
+        if isinstance(value, list):
+            return tuple(map(self._value, value))
+        return self._objects[value["object"]] if isinstance(value, dict) else value
+
+    def _array(self, name: str) -> Any:
+        return np.load(io.BytesIO(self._file.read(name)), allow_pickle=False)
+
+
+def _are_columns(value: Any) -> bool:
+    return type(value) is tuple and bool(value) and isinstance(value[0], Column)
+
+
+def _skops_bytes(estimator: Any) -> bytes:
+    import skops.io
+
+    try:
+        return bytes(skops.io.dumps(estimator))
+    except (TypeError, ValueError) as error:
+        raise InputError(f"skops cannot store a {type(estimator).__name__}: {error}") from error
+
+
+def _skops_object(content: bytes, trust: list[str]) -> Any:
+    import skops.io
+
+    asked = skops.io.get_untrusted_types(data=content)
+    if doubtful := [name for name in asked if name not in trust]:
+        raise InputError(
+            f"it would import {listing(doubtful)}, and so could run code. If you trust its source, "
+            f"allow that with --trust {' '.join(doubtful)} (in Python, `trust`)."
+        )
+    try:
+        return skops.io.loads(content, trusted=asked)
+    except (ImportError, AttributeError) as error:
+        raise InputError(f"it needs code that is not installed here: {error}") from error

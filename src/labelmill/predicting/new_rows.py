@@ -1,0 +1,131 @@
+"""Read new rows, a batch at a time, into the columns that a model was trained on."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from labelmill.data.arff_reader import arff_batches
+from labelmill.data.data_file import DataFile
+from labelmill.data.dataset import Layout
+from labelmill.data.features import Column, Features
+from labelmill.data.libsvm import libsvm_batches
+from labelmill.data.limits import BATCH_ROWS
+from labelmill.data.reading import Spelling
+from labelmill.data.roles import Finder
+from labelmill.data.sheets.formats import read_sheets
+from labelmill.data.sheets.numbers import read_numbers
+from labelmill.data.sheets.records import frame_sheet
+from labelmill.data.sheets.sheet import Cells, Sheet, cell_text, cells_of
+from labelmill.data.sheets.values import ValueReader, lacks_quantity
+from labelmill.errors import InputError, listing, shown
+
+_ADVICE = "That is what the column held in training. Correct or empty the cell."
+# So many cells of text, every one a number, are no coincidence.
+_ENOUGH_NUMBERS = 5
+
+
+class NewRows(NamedTuple):
+    """`ids` is None if the file has none. `unseen` counts each column's new categories' cells."""
+
+    features: Features
+    ids: list[str] | None
+    unseen: dict[str, int]
+
+
+def rows_in_file(path: Path, layout: Layout, spelling: Spelling) -> Iterator[NewRows]:
+    names = [column.name for column in layout.columns]
+    match spelling.format_of(path):
+        case "arff":
+            files = arff_batches(path, spelling.encoding, BATCH_ROWS)
+        case "libsvm":
+            files = libsvm_batches(path, spelling.encoding, names)
+        case _:
+            expected = [*names, *filter(None, [layout.id])]
+            return _rows_in_sheets(read_sheets(path, spelling, expected), layout, spelling)
+    return (_declared_rows(file, layout) for file in files)
+
+
+def rows_in_frame(frame: Any, layout: Layout, spelling: Spelling) -> Iterator[NewRows]:
+    if not len(frame):
+        raise InputError("the DataFrame has no rows.")
+    return _rows_in_sheets([frame_sheet(frame)], layout, spelling)
+
+
+def _rows_in_sheets(
+    sheets: Iterable[Sheet], layout: Layout, spelling: Spelling
+) -> Iterator[NewRows]:
+    reader = ValueReader(spelling, _ADVICE, layout.dates)
+    for sheet in sheets:
+        _places(sheet.name, sheet.names, layout)
+        own = sheet.named((column.name for column in layout.columns), "")
+        features, unseen = reader.table(own, layout.columns), {}
+        for column, values in zip(layout.columns, features.dense().T, strict=True):
+            if column.type_name in ("nominal", "text"):
+                filled = ~lacks_quantity(cells := own.columns[column.name])
+                _require_same_type(own, column, cells.filter(filled), int(filled.argmax()))
+                unseen[column.name] = int((filled & np.isnan(values)).sum())
+        at = sheet.finder.get(layout.id) if layout.id else None
+        ids = None if at is None else sheet.columns[sheet.names[at]].to_pylist()
+        yield NewRows(features, ids, unseen)
+
+
+def _require_same_type(sheet: Sheet, column: Column, filled: Cells, first_row: int) -> None:
+    """Refuse numbers throughout a column that held words, which would all count as unknown."""
+    if len(filled) < (_ENOUGH_NUMBERS if column.kind == "text" else 1):
+        return
+    if not (_are_numbers(filled[:1]).all() and _are_numbers(filled).all()):
+        return
+    if column.values is None or not _are_numbers(cells_of(column.values)).any():
+        held = f"one of {listing(column.values, 8)}" if column.values else "text"
+        raise sheet.fault(
+            first_row,
+            f"column {column.name!r} is {shown(filled[0].as_py())}, and all numbers; "
+            f"expected {held}, as in training.",
+        )
+
+
+def _are_numbers(cells: Cells) -> Any:
+    return ~np.isnan(list(read_numbers(cells).values())).all(axis=0)
+
+
+def _declared_rows(file: DataFile, layout: Layout) -> NewRows:
+    table = file.table.take_columns(np.array(_places(file.name, file.names, layout)))
+    columns = []
+    for found, wanted in zip(table.columns, layout.columns, strict=True):
+        has_words = wanted.type_name in ("nominal", "text")
+        if found.type_name != wanted.type_name and not (has_words and found.values is not None):
+            raise InputError(
+                f"{file.name}: column {found.name!r} is {found.type_name}; "
+                f"expected {wanted.type_name}, as in training."
+            )
+        columns.append(replace(wanted, values=found.values) if wanted.kind == "text" else wanted)
+    features = table.recoded(tuple(columns))
+    changed = [at for at, one in enumerate(columns) if one.values != table.columns[at].values]
+    before, after = (one.dense_columns(np.array(changed, dtype=int)) for one in (table, features))
+    counts = (np.isnan(after) & ~np.isnan(before)).sum(axis=1).tolist()
+    unseen = {columns[at].name: count for at, count in zip(changed, counts, strict=True)}
+    return NewRows(features, _declared_ids(file, layout.id), unseen)
+
+
+def _declared_ids(file: DataFile, name: str | None) -> list[str] | None:
+    if name is None or (at := Finder(file.name, file.names).get(name)) is None:
+        return None
+    texts = file.table.columns[at].values
+    return [
+        texts[int(value)] if texts and not np.isnan(value) else cell_text(value)
+        for value in file.cells(at).tolist()
+    ]
+
+
+def _places(file_name: str, names: list[str], layout: Layout) -> list[int]:
+    finder = Finder(file_name, names)
+    places = {column.name: finder.get(column.name) for column in layout.columns}
+    if lacking := [repr(name) for name, place in places.items() if place is None]:
+        raise InputError(
+            f"{file_name} lacks the column{'s' * (len(lacking) > 1)} {listing(lacking, 10)}, which "
+            f"the model was trained on. It has {listing(map(repr, names), 10)}."
+        )
+    return [place for place in places.values() if place is not None]

@@ -1,0 +1,123 @@
+"""A fitted model with all that it takes to label rows as a file has them."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from labelmill.arrays import Floats
+from labelmill.data.dataset import Layout
+from labelmill.data.embedding import Embedding
+from labelmill.data.features import Column, Features
+from labelmill.data.reading import Spelling
+from labelmill.data.terms import TermCounter
+from labelmill.evaluation.thresholds import Rule
+from labelmill.methods.base import Explanation, MultiLabelModel
+from labelmill.predicting.new_rows import NewRows, rows_in_file, rows_in_frame
+
+_OWN_COLUMNS = ("id", "labels", "explanation")
+# An ensemble can have a hundred models that vote for a label.
+_MOST_REASONS = 3
+
+
+class Tagged(NamedTuple):
+    """A batch of answers. `unseen` counts the cells, by column, whose category is new."""
+
+    ids: list[str] | None
+    labels: list[list[str]]
+    scores: Floats
+    explanations: list[str] | None
+    unseen: dict[str, int]
+
+
+@dataclass(frozen=True, eq=False)
+class Tagger:
+    """A model of all of a data set's rows, with its preprocessing and a fixed threshold.
+
+    A row's answer never depends on the other new rows. Get one from `labelmill.load_model`.
+
+    Attributes
+    ----------
+    label_names : tuple of str
+    """
+
+    layout: Layout
+    terms: tuple[Column, ...]
+    embedding: Embedding | None
+    model: MultiLabelModel
+    label_names: tuple[str, ...]
+    rule: Rule
+    sets_as_scores: bool
+
+    def __repr__(self) -> str:
+        return f"<model of {len(self.label_names)} labels from {len(self.layout.columns)} columns>"
+
+    def predict(self, rows: Any, *, explain: bool = False, **spelling: Any) -> Any:
+        """Label new rows.
+
+        Parameters
+        ----------
+        rows : DataFrame or path
+            It has the columns of training by name, in any order, and perhaps others.
+        explain : bool
+            Add the rule or the tree path behind each label. That needs JRip or J48.
+        **spelling
+            How the file is written, as in a study: `encoding`, `separator`, `decimal` and so on.
+
+        Returns
+        -------
+        DataFrame
+            The columns `id` (if the rows have one), `labels` (a list), a score for each label,
+            and perhaps `explanation`.
+        """
+        import pandas as pd
+
+        if is_file := isinstance(rows, str | os.PathLike):
+            batches = rows_in_file(Path(rows), self.layout, Spelling(**spelling))
+        else:
+            batches = rows_in_frame(rows, self.layout, Spelling(**spelling))
+        frames = []
+        for tagged in self.tagged(batches, explain=explain):
+            scores = dict(zip(self.score_names, tagged.scores.T, strict=True))
+            columns = {"id": tagged.ids, "labels": tagged.labels, **scores}
+            columns["explanation"] = tagged.explanations
+            frames.append(
+                pd.DataFrame({key: one for key, one in columns.items() if one is not None})
+            )
+        answer = pd.concat(frames, ignore_index=True)
+        return answer if is_file else answer.set_axis(rows.index)
+
+    @property
+    def score_names(self) -> list[str]:
+        return [f"{name} (score)" if name in _OWN_COLUMNS else name for name in self.label_names]
+
+    def tagged(self, batches: Iterable[NewRows], *, explain: bool) -> Iterator[Tagged]:
+        for rows in batches:
+            features = self._code_text(rows.features)
+            answer = self.model.predict(features).as_scored(self.sets_as_scores)
+            sets = [own.nonzero()[0].tolist() for own in self.rule.sets(answer)]
+            names = [[self.label_names[label] for label in own] for own in sets]
+            reasons = self._reasons(sets, self.model.explain(features)) if explain else None
+            yield Tagged(rows.ids, names, answer.scores, reasons, rows.unseen)
+
+    @cached_property
+    def _code_text(self) -> Callable[[Features], Features]:
+        return TermCounter(self.terms) if self.terms else self.embedding or (lambda table: table)
+
+    def _reasons(self, sets: list[list[int]], models: list[Explanation]) -> list[str]:
+        def lines(row: int, label: int) -> list[str]:
+            name, concerned = self.label_names[label], speaking[label]
+            if voters := [one for one in concerned if label in one.sets[row]]:
+                return [f"{name}: {one.reasons[row]}" for one in voters[:_MOST_REASONS]]
+            return [f"{name}, by its score alone: {one.reasons[row]}" for one in concerned[:1]]
+
+        speaking: list[list[Explanation]] = [[] for _ in self.label_names]
+        for model in models:
+            for label in model.scope:
+                speaking[label].append(model)
+        return [
+            "\n".join(line for label in own for line in lines(row, label))
+            for row, own in enumerate(sets)
+        ]

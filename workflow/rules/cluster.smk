@@ -1,0 +1,43 @@
+# On a cluster, the only jobs that are submitted are batches of the other rules' jobs.
+
+
+@cache
+def batch_of(name):
+    return batches.Batch.read(name)
+
+
+def submitted():
+    checkpoints.prepared.get()
+    return SESSION.last_batches
+
+
+checkpoint prepared:
+    """The data sets are read, so their sizes can decide how the cells are packed."""
+    input:
+        lambda wildcards: SESSION.first_batches,
+    output:
+        touch("cache/batch/prepared"),
+    localrule: True
+
+
+rule batch:
+    """Run some of the study's jobs on one node."""
+    input:
+        lambda wildcards: batch_of(wildcards.name).after,
+    output:
+        touch("cache/batch/{name}.done"),
+    log:
+        "logs/batch/{name}.log",
+    threads: lambda wildcards: batch_of(wildcards.name).needs.threads()
+    resources:
+        mem_mb=lambda wildcards, attempt: batches.megabytes(batch_of(wildcards.name).needs, attempt),
+        runtime=lambda wildcards, attempt: batches.minutes(batch_of(wildcards.name).needs, attempt),
+    params:
+        otherwise=lambda wildcards: "true" if batch_of(wildcards.name).may_fail else "false",
+    shell:
+        literal("env", "-u", "SNAKEMAKE_PROFILE", sys.executable, "-m", "snakemake")
+        + " "
+        + literal(
+            "-s", ROOT / "Snakefile", "--workflow-profile", ROOT / "workflow/profiles/default"
+        )
+        + " --cores {threads} --config batch={wildcards.name} >> {log:q} 2>&1 || {params.otherwise}"

@@ -1,0 +1,17 @@
+rule embed:
+    """Replace a data set's text by sentence embeddings, once for all folds."""
+    input:
+        planned_inputs("embed"),
+    output:
+        features="cache/embed/{job}/features.pkl",
+        embedding="cache/embed/{job}/embedding.pkl",
+    log:
+        "logs/embed/{job}.log",
+    resources:
+        mem_mb=planned_memory("embed"),
+        runtime=planned_minutes("embed"),
+    params:
+        options=planned_options("embed"),
+    shell:
+        script("embed") + " --features {input.features:q}"
+        " --output {output.features:q} --embedding {output.embedding:q}"

@@ -1,0 +1,17 @@
+rule refit:
+    """Make the model that labels new rows, from a cell's fit to all rows."""
+    input:
+        planned_inputs("refit"),
+    output:
+        "cache/refit/{job}/tagger.pkl",
+    log:
+        "logs/refit/{job}.log",
+    resources:
+        mem_mb=planned_memory("refit"),
+        runtime=planned_minutes("refit"),
+    params:
+        options=planned_options("refit"),
+    shell:
+        script("refit") + " --features {input.features:q} --labels {input.labels:q}"
+        " --layout {input.layout:q} --embedding {input.embedding:q} --models {input.models:q}"
+        " --inner {input.inner:q} --inner_folds {input.inner_folds:q} --output {output:q}"
