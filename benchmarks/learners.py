@@ -11,16 +11,13 @@ import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product
-from pathlib import Path
 
 import numpy as np
 
 from benchmarks import weka
-from labelmill.data.catalogue import find_entry
+from benchmarks.measuring import public_data
 from labelmill.data.dataset import Dataset
-from labelmill.data.download import fetch
 from labelmill.data.features import Features
-from labelmill.data.load import load_dataset
 from labelmill.data.splits import Holdout
 from labelmill.data.target import Target
 from labelmill.errors import InputError
@@ -38,7 +35,6 @@ N_CELLS = len(LEARNER_NAMES) * len(TRANSFORMATIONS) * len(DATASETS)
 LEAST_RATIO_IN_TOTAL = 200
 LEAST_RATIO_IN_A_CELL = 3
 
-_DOWNLOADS = Path(__file__).parents[1] / "cache" / "benchmarks"
 # Our cells are so short that one run is noisy, so they get the median of several.
 _REPEATS = 5
 # Weka sums in another order, which moves NaiveBayes's probabilities on Scene by up to 4e-10.
@@ -66,14 +62,6 @@ class Timing:
     @property
     def ratio(self) -> float:
         return self.wekas / self.ours
-
-
-def load(name: str) -> Dataset:
-    file = find_entry(name).files["data"]
-    path = _DOWNLOADS / file.path
-    if not path.exists():
-        fetch(file, path)
-    return load_dataset(path)
 
 
 def problem_of(dataset: Dataset, method: str) -> Problem:
@@ -116,7 +104,7 @@ def agree(prediction: Prediction, answer: weka.Answer) -> bool:
 def time_cells(
     learners: Sequence[str], methods: Sequence[str], datasets: Sequence[str]
 ) -> Iterator[Timing]:
-    loaded = {name: load(DATASETS[name]) for name in datasets}
+    loaded = {name: public_data(DATASETS[name]) for name in datasets}
     for learner, method, dataset in product(learners, methods, datasets):
         problem = problem_of(loaded[dataset], method)
         seconds, predictions = time_ours(learner, problem)

@@ -7,6 +7,7 @@ process, and much of a fit is Python. They share the parent's data without copyi
 import io
 import os
 import pickle
+import sys
 import time
 import warnings
 from collections.abc import Callable, Sequence
@@ -27,7 +28,8 @@ _inherited: tuple[Callable[[Any], Any], Sequence[Any], dict[int, int]]
 
 def use_cores(count: int) -> None:
     global _n_workers
-    _n_workers = count
+    # Only on Linux is it safe to fork a process that has numerical libraries loaded.
+    _n_workers = count if sys.platform == "linux" else 1
 
 
 def cpu_seconds() -> float:

@@ -40,7 +40,11 @@ def test_titles_are_the_names_as_typed_with_their_options(study):
 
 def test_paths_start_at_the_study_file(study, tmp_path):
     [source] = study("datasets: [{path: d.arff, labels: -2}]").datasets
-    assert (source.title, source.files, source.labels) == ("d", {"data": tmp_path / "d.arff"}, -2)
+    assert (source.title, source.files, source.reading.labels) == (
+        "d",
+        {"data": tmp_path / "d.arff"},
+        -2,
+    )
 
 
 def test_study_seed_is_the_default_seed(study):
@@ -84,8 +88,8 @@ def test_defaults_spelt_out_keep_the_cache_key(study):
     short = Plan(study("learners: [JRip]"))
     long = Plan(study("learners: [{name: ripper, min_weight: 2, folds: 3, as: Rules}]"))
     other = Plan(study("learners: [{name: JRip, folds: 4}]"))
-    assert short.jobs["fit"].keys() == long.jobs["fit"].keys()
-    assert not short.jobs["fit"].keys() & other.jobs["fit"].keys()
+    assert short.jobs.by_stage["fit"].keys() == long.jobs.by_stage["fit"].keys()
+    assert not short.jobs.by_stage["fit"].keys() & other.jobs.by_stage["fit"].keys()
 
 
 @pytest.mark.parametrize(
@@ -93,11 +97,14 @@ def test_defaults_spelt_out_keep_the_cache_key(study):
     [HOME / "config.yaml", *HOME.glob("workflow/studies/*.yaml")],
     ids=lambda path: path.name,
 )
-def test_resolved_study_means_the_same(study, path):
+def test_resolved_study_means_the_same(path, tmp_path, monkeypatch):
     original = load_study(path)
-    again = study(yaml.safe_dump(original.resolved()))
+    monkeypatch.chdir(tmp_path)
+    original.results_folder.mkdir(parents=True)
+    (original.results_folder / "study.yaml").write_text(yaml.safe_dump(original.resolved()))
+    again = load_study(original.results_folder / "study.yaml")
     assert to_spec(again.resolved()) == to_spec(original.resolved())
-    assert Plan(again).jobs["score"].keys() == Plan(original).jobs["score"].keys()
+    assert Plan(again).jobs.by_stage["score"].keys() == Plan(original).jobs.by_stage["score"].keys()
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ import os
 import re
 import subprocess
 import sys
+import time
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
@@ -41,13 +42,41 @@ class Project:
 
     def attempt(self, *flags, **changes):
         """Run the study with `changes`, which hold for this run only."""
+        return self.snakemake("--configfile", self.write(**changes), *flags)
+
+    def write(self, **changes):
         path = self.folder / "study.yaml"
         path.write_text(yaml.safe_dump(self.study | changes, sort_keys=False))
-        return self.snakemake("--configfile", path, *flags)
+        return path
 
     def snakemake(self, *flags):
-        command = ["-m", "snakemake", "-s", self.root / "Snakefile", "-d", self.folder, *flags]
-        return self.python(*command, "--cores", "2")
+        command = [
+            "-m",
+            "snakemake",
+            "-s",
+            self.root / "Snakefile",
+            "-d",
+            self.folder,
+        ]
+        return self.python(*command, "--cores", "2", *flags)
+
+    def start(self, *flags, **options):
+        """Start `labelmill run` in a process group of its own, as a terminal would."""
+        return subprocess.Popen(
+            [sys.executable, "-m", "labelmill", "run", "study.yaml", *flags],
+            cwd=self.folder,
+            env=os.environ | self.env,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            start_new_session=True,
+            **options,
+        )
+
+    def receipts(self):
+        """When each finished job ended, by its folder in the cache."""
+        paths = self.folder.glob("cache/*/*/receipt.json")
+        return {f"{path.parts[-3]}/{path.parts[-2]}": path.stat().st_mtime_ns for path in paths}
 
     def python(self, *arguments):
         done = subprocess.run(
@@ -77,6 +106,17 @@ class Project:
         keys = ("dataset", "method", "learner", "metric")
         rows = self.table(name=name)
         return {tuple(row[key] for key in keys): float(row["value"] or "nan") for row in rows}
+
+
+def ended(process):
+    output = process.communicate(timeout=600)[0]
+    return Run(process.returncode, output)
+
+
+def wait_until(condition, process):
+    while not condition():
+        assert process.poll() is None, process.communicate()[0]
+        time.sleep(0.01)
 
 
 def toy_arff(seed=0, n_rows=60):

@@ -3,13 +3,10 @@
 import pytest
 
 from tests import reference
-from tests.workflow import Project
 
 
-def test_paper_matches_meka_and_its_claims_are_checked(public, tmp_path):
-    project = Project(tmp_path)
-    project.env = {"LABELMILL_MIRROR": str(public.mirror_with("meka/scene", "meka/enron"))}
-    run = project.snakemake()
+def test_paper_matches_meka_and_its_claims_are_checked(paper):
+    project, run = paper
     assert run.status == 0, run.output
 
     expected = {

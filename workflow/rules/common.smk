@@ -17,11 +17,8 @@ if (ROOT / "src" / "labelmill").is_dir():
     )
 
 from labelmill.errors import InputError
-from labelmill.pipeline import batches, locks
+from labelmill.pipeline import batches, launcher, locks
 from labelmill.pipeline.agenda import needs
-
-# With more threads, a matrix product's last bits would depend on their number.
-ONE_THREAD = " ".join(f"{name}_NUM_THREADS=1" for name in ("OMP", "OPENBLAS", "MKL"))
 
 
 def open_session():
@@ -62,8 +59,10 @@ def begin():
         SESSION.plan.write_manifests()
 
 
-def is_forced():
-    return workflow.dag_settings.forceall or bool(workflow.dag_settings.forcerun)
+def needs_every_job():
+    """Whether finished jobs matter too: to force them, or to draw or list them."""
+    asked = workflow.dag_settings
+    return asked.forceall or asked.forcerun or asked.forcetargets or not workflow.executor_plugin
 
 
 def wanted(wildcards):
@@ -72,7 +71,7 @@ def wanted(wildcards):
     if SESSION and workflow.non_local_exec:
         is_done = not AGENDA.pending and all(map(os.path.exists, results))
         return [] if is_done else submitted()
-    return results + (AGENDA.targets if is_forced() else AGENDA.listed(AGENDA.targets))
+    return results + (AGENDA.targets if needs_every_job() else AGENDA.listed(AGENDA.targets))
 
 
 def literal(*words):
@@ -82,8 +81,9 @@ def literal(*words):
 
 def script(stage, receipt=True):
     """Return the start of the command that runs a stage's script."""
-    # With -P, the other scripts cannot hide a user's module of the same name.
-    command = ONE_THREAD + " " + literal(sys.executable, "-P", ROOT / "scripts" / f"{stage}.py")
+    command = "".join(f"{name}={value} " for name, value in launcher.ONE_THREAD.items())
+    scripts = (ROOT / "scripts" / f"{name}.py" for name in ("launch", stage))
+    command += literal(sys.executable, "-P", "-S", *scripts)
     command += " --options {params.options:q} --log {log:q} --threads {threads}"
     return command + (f" --receipt cache/{stage}/{{wildcards.job:q}}" if receipt else "")
 
@@ -97,7 +97,7 @@ def planned_inputs(stage):
 
     def inputs(wildcards):
         begin()
-        found = AGENDA.inputs_of(job_of(stage, wildcards), every=is_forced())
+        found = AGENDA.inputs_of(job_of(stage, wildcards), every=needs_every_job())
         return {name: [ancient(path) for path in paths] for name, paths in found.items()}
 
     return unpack(inputs)
@@ -121,6 +121,11 @@ def planned_minutes(stage):
 
 wildcard_constraints:
     job="[^/]+",
+
+
+onstart:
+    if workflow.local_exec:
+        launcher.start()
 
 
 onerror:

@@ -28,7 +28,7 @@ def main(dry_run: bool) -> None:
     names = dict.fromkeys(path.stem.partition("@")[0] for path in current)
     print(f"Current studies: {', '.join(names) or 'none'}.")
     print(f"  {'MB in':10}{'use':>10}{'no use':>10}")
-    unused, total, freed = [], 0, 0
+    unused, total, freed = list[Path](), 0, 0
     for stage in _STAGES:
         sizes = {path: _bytes_in(path) for path in (_CACHE / stage).glob("*")}
         own = [path for path in sizes if str(path) not in used]

@@ -7,12 +7,12 @@ from collections.abc import Callable, Iterator
 from dataclasses import MISSING, fields
 from functools import partial
 
-from labelmill.components import to_spec
 from labelmill.data.catalogue import catalogue
 from labelmill.data.splits import SPLITS
 from labelmill.errors import InputError, unknown
 from labelmill.evaluation.metrics import METRICS
 from labelmill.evaluation.thresholds import THRESHOLDS
+from labelmill.learners.base import Learner
 from labelmill.learners.registry import LEARNERS
 from labelmill.methods.registry import METHODS
 from labelmill.registry import Registry
@@ -55,10 +55,14 @@ def _components(registry: Registry) -> Iterator[str]:
         also = f" (also {', '.join(aliases)})" if aliases else ""
         yield _wrapped(f"{name}{also}: {summary}", indent=2)
         for field in fields(component_class):
-            default = "required" if field.default is MISSING else json.dumps(to_spec(field.default))
+            default = "required" if field.default is MISSING else _spelt(field.default)
             if field.name == "seed" and field.default is not None:
                 default = "the study's"
             yield _wrapped(f"{field.name} = {default}. {_explanation(details, field.name)}", 6)
+
+
+def _spelt(default: object) -> str:
+    return LEARNERS.name_of(default) if isinstance(default, Learner) else json.dumps(default)
 
 
 def _explanation(docstring: str, option: str) -> str:
@@ -76,5 +80,8 @@ def _explanation(docstring: str, option: str) -> str:
 def _wrapped(text: str, indent: int) -> str:
     first, later = " " * indent, " " * (indent + 2)
     return textwrap.fill(
-        " ".join(text.split()), _WIDTH, initial_indent=first, subsequent_indent=later
+        " ".join(text.replace("``", "").split()),
+        _WIDTH,
+        initial_indent=first,
+        subsequent_indent=later,
     )

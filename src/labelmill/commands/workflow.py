@@ -21,6 +21,7 @@ _TOTAL = re.compile(r"total +(\d+)")
 _DONE = re.compile(r"(\d+) of (\d+) steps")
 _RULE = re.compile(r"(?:local)?rule (\w+):")
 _ERROR = re.compile(r"^(?:\S+: )?\w*(?:[Ee]rror|Exception)(?::| in file )", re.MULTILINE)
+_STANDARD_ERROR = 2
 _POLL_SECONDS = 0.2
 _MOST_SHOWN_LINES = 12
 
@@ -37,7 +38,7 @@ def snakemake_command(study: Path, flags: Sequence[str | Path]) -> list[str]:
     return list(map(str, command))
 
 
-def run_workflow(study: Path, flags: Sequence[str | Path], output: IO[str] | None = None) -> int:
+def run_workflow(study: Path, flags: Sequence[str | Path], output: int | None = None) -> int:
     """Return the exit status. The closing words go to `output`, and Snakemake's log to a file."""
     log = Path("logs", "run", f"{time.strftime('%Y-%m-%dT%H%M%S')}-{os.getpid()}.log")
     log.parent.mkdir(parents=True, exist_ok=True)
@@ -57,7 +58,7 @@ def run_workflow(study: Path, flags: Sequence[str | Path], output: IO[str] | Non
 
 def make(study: Path, flags: Sequence[str], what: str) -> None:
     """Have the workflow make something that a command needs."""
-    if run_workflow(study, flags, output=sys.stderr):
+    if run_workflow(study, flags, output=_STANDARD_ERROR):
         raise InputError(f"{what} could not be made.")
 
 

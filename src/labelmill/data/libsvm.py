@@ -87,7 +87,7 @@ def _file_of(batch: _Batch, columns: tuple[Column, ...]) -> DataFile:
     origin, labels, matrix = batch
     rows = Compressed.from_scipy(matrix[:, [int(column.name) for column in columns]])
     texts, codes = np.unique(labels, return_inverse=True)
-    tags = Features.of(codes[:, None], (Column(TAGS, tuple(texts.tolist()), "text"),))
+    tags = Features.of(codes[:, None].astype(float), (Column(TAGS, tuple(texts.tolist()), "text"),))
     return DataFile(
         (origin,), Features.joined([tags, Features.of(rows, columns)]), np.ones(len(labels))
     )

@@ -27,7 +27,7 @@ def _deal_groups(groups: Ints, relevant: Bools, shares: Floats) -> Ints:
     """
     _, first_rows, group_of = np.unique(groups, return_index=True, return_inverse=True)
     columns = [np.ones(len(groups)), *relevant.T[relevant.any(axis=0)]]
-    loads = np.column_stack([np.bincount(group_of, column) for column in columns])
+    loads = np.column_stack([np.bincount(group_of, column) for column in columns]).astype(float)
     loads /= loads.sum(axis=0)
     # The number of rows counts as much as all labels together.
     importance = np.array([max(len(columns) - 1, 1), *[1] * (len(columns) - 1)])

@@ -43,10 +43,10 @@ COMPRESSIONS: dict[str, Callable[[Path], Any]] = {
 @contextmanager
 def opened(path: Path) -> Iterator[IO[bytes]]:
     """Open a file's content, and report any fault in reading it as the user's to fix."""
-    opener = COMPRESSIONS.get(path.suffix.lower(), lambda plain: plain.open("rb"))
+    opener = COMPRESSIONS.get(path.suffix.lower())
     try:
         _require_small(path, path.stat().st_size)
-        with opener(path) as file:
+        with opener(path) if opener else path.open("rb") as file:
             yield file
     except (OSError, EOFError, lzma.LZMAError, zlib.error, zipfile.BadZipFile) as error:
         raise InputError(f"{path.name} cannot be read: {error}") from error

@@ -152,7 +152,7 @@ class AdaBoostMH(MethodEstimator):
         *,
         rounds: int = 100,
         confidence_rated: bool = True,
-        smoothing: float = 1.0,
+        smoothing: float = 10.0,
     ) -> None: ...
 
 class AdaBoostMR(MethodEstimator):

@@ -20,10 +20,10 @@ _ROUNDING = 1e-9
 
 def best_common_cut(outcome: Outcome, metric: SetMetric) -> float:
     """Return the one cut for all labels. A score of infinity is predicted whatever the cut."""
-    scores = metric.by_unit(np.where(outcome.known, outcome.scores, -np.inf), outcome)
+    scores = metric.by_unit(np.where(outcome.known, outcome.scores, -np.inf), outcome) * 1.0
     order = np.argsort(-scores, axis=1, kind="stable")
     truth, known = (
-        np.take_along_axis(metric.by_unit(cells, outcome), order, axis=1)
+        np.take_along_axis(metric.by_unit(cells, outcome), order, axis=1).astype(float)
         for cells in (outcome.truth, outcome.known)
     )
     totals = (cells.sum(axis=1, keepdims=True) for cells in (truth, known))
@@ -40,13 +40,14 @@ def best_cuts_by_label(outcome: Outcome, metric: SetMetric) -> Floats:
     sets = (outcome.scores >= cuts) & known
     rows = Counts(*(cells.sum(axis=1) * 1.0 for cells in (truth & sets, truth, sets, known)))
     for label in np.tile(np.flatnonzero(truth.sum(axis=0) >= _FEWEST_RELEVANT), _PASSES):
+        relevant = truth[:, label].astype(float)
         scores = np.where(known[:, label], outcome.scores[:, label], -np.inf)
-        _add_predictions(rows, -1.0 * (scores >= cuts[label]), truth[:, label] * 1.0)
+        _add_predictions(rows, -1.0 * (scores >= cuts[label]), relevant)
         order = np.argsort(-scores, kind="stable")
         others = Counts(*(count[order] for count in rows))
-        changes = _changes(metric, outcome, others, truth[order, label] * 1.0)
+        changes = _changes(metric, outcome, others, relevant[order])
         cuts[label] = _best_cut(scores[order], metric.sign * changes, preferred=cuts[label])
-        _add_predictions(rows, 1.0 * (scores >= cuts[label]), truth[:, label] * 1.0)
+        _add_predictions(rows, 1.0 * (scores >= cuts[label]), relevant)
     return cuts
 
 
@@ -81,7 +82,7 @@ def _best_cut(scores: Floats, gains: Floats, preferred: float) -> float:
     levels, level_of = np.unique(-scores[free], return_inverse=True)
     if not len(levels):
         return preferred
-    totals = _running(np.bincount(level_of, gains[free]))
+    totals = _running(np.bincount(level_of, gains[free]).astype(float))
     # A cut predicts the scores from `upper` up, and not those from `lower` down.
     upper, lower = np.append(np.inf, -levels), np.append(-levels, -np.inf)
     above_lower = np.nextafter(lower, np.inf)

@@ -19,7 +19,8 @@ class CopiedTable(Transformation):
     slug = "copy"
 
     def tables(self, labels: Labels) -> list[Table]:
-        table = table_of_labels(labels, *np.nonzero(labels.relevant))
+        rows, classes = np.nonzero(labels.relevant)
+        table = table_of_labels(labels, rows, classes)
         # MEKA's class names and column order, from which JRip seeds itself.
         names = tuple(f"C{label}" for label in table.meaning.scope)
         return [replace(table, target=replace(table.target, class_names=names), class_last=False)]

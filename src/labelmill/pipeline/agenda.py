@@ -60,6 +60,9 @@ class Agenda:
         return [path for path in paths if len(paths) <= _MOST_LISTED or not Path(path).exists()]
 
     def inputs_of(self, job: Job, *, every: bool) -> dict[str, list[str]]:
+        """A finished job has none, or Snakemake would redo it whenever it remade one of them."""
+        if not every and job is not self.report and is_finished(job):
+            return {}
         may_skip = not every and "manifest" in job.inputs
         return {
             name: self.listed(paths) if may_skip and name in _LISTS else paths

@@ -7,6 +7,7 @@ import json
 import logging
 import os
 import re
+import resource
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -16,7 +17,7 @@ from typing import Any, cast, get_type_hints
 
 from labelmill.components import from_spec
 from labelmill.errors import InputError
-from labelmill.parallel import use_cores
+from labelmill.parallel import cpu_seconds, use_cores
 from labelmill.pipeline.locks import register_job
 from labelmill.pipeline.receipts import write_receipt
 
@@ -62,7 +63,9 @@ def run(stage: Callable[..., None]) -> None:
         logger.exception("Unexpected error")
         logger.error("%s%s: %s", FAILURE_MARK, type(error).__name__, error)
         sys.exit(1)
-    logger.info(_FINISHED)
+    logger.info(
+        "CPU time %.2f s, peak memory %d MB. %s", cpu_seconds(), _peak_megabytes(), _FINISHED
+    )
     # All is written. Taking the libraries apart object by object would outlast most jobs.
     gc.freeze()
 
@@ -73,6 +76,7 @@ def limited(seconds: float | None) -> Iterator[None]:
     if seconds:
         [handler] = logging.getLogger().handlers
         stream = cast(logging.FileHandler, handler).stream
+        assert stream is not None
         faulthandler.dump_traceback_later(seconds, file=stream, exit=True)
     try:
         yield
@@ -100,6 +104,13 @@ def _require_planned_code() -> None:
         file = getattr(module, "__file__", None) if is_watched else None
         if file and Path(file).exists() and planned < Path(file).stat().st_mtime < now:
             raise InputError(f"{file} changed while the study was running. Run again.")
+
+
+def _peak_megabytes() -> float:
+    """Return that of this process, or of its largest worker."""
+    who = resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN
+    unit = 1 if sys.platform == "darwin" else 1024
+    return max(resource.getrusage(one).ru_maxrss for one in who) * unit / 1e6
 
 
 def _parser(stage: Callable[..., None]) -> argparse.ArgumentParser:

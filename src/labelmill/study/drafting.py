@@ -43,7 +43,7 @@ def guess(path: Path, options: Mapping[str, Any]) -> Guess:
             files["labels"] = Path(options.pop("labels")[0])
         case [str(count)] if count.lstrip("-").isdecimal():
             options["labels"] = int(count)
-    reading, remarks = Reading(**options), []
+    reading, remarks = Reading(**options), list[str]()
     if reading.format_of(path) not in ("arff", "libsvm"):
         from labelmill.data.sheets.guessing import guess_roles
         from labelmill.data.sheets.load import whole_sheet
@@ -77,7 +77,7 @@ def study_text(found: Guess, folder: Path) -> str:
     learners = ["SVM", logistic] if is_words else ["J48", logistic, "RandomForest"]
     pruned_sets = {"name": "PS", "prune": 2, "subsets": 2, "as": "PS"}
     folds = {"kind": "cv", "folds": min(5, len(labels))}
-    sections = {
+    sections: dict[str, dict[str, Any]] = {
         "Results go to results/NAME.": {"name": slug(found.source.title)},
         "Columns that are not named here are features.": {
             "datasets": [found.source.resolved(folder)]
@@ -100,8 +100,6 @@ def study_text(found: Guess, folder: Path) -> str:
 
 
 def _as_yaml(keys: Mapping[str, Any]) -> str:
-    # A mapping of plain values alone would be written in braces, which the next could not follow.
-    style = None if any(isinstance(value, list | dict) for value in keys.values()) else False
-    if "datasets" in keys:
-        style = False
+    # Left to itself, PyYAML puts a mapping of plain values in braces.
+    style = False if keys.keys() & {"name", "datasets"} else None
     return yaml.safe_dump(dict(keys), sort_keys=False, allow_unicode=True, default_flow_style=style)

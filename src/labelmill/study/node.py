@@ -122,7 +122,7 @@ class _Loader(yaml.SafeLoader):
 
 
 # PyYAML takes 1e-3 for text, since it has no decimal point.
-_Loader.add_implicit_resolver(  # type: ignore[no-untyped-call]
+_Loader.add_implicit_resolver(  # type: ignore[no-untyped-call, unused-ignore]
     "tag:yaml.org,2002:float", re.compile(r"^[-+]?[0-9][0-9.]*[eE][-+]?[0-9]+$"), "-+0123456789"
 )
 

@@ -49,7 +49,7 @@ def exact_neighbours(train, queries, k):
     nearest = []
     for query, distances in enumerate(exact_distances(train, queries)):
         others = [row for row in range(len(train)) if queries is not train or row != query]
-        nearest.append(sorted(sorted(others[::-1], key=distances.__getitem__)[:k]))
+        nearest.append(sorted(sorted(others, key=lambda row: (distances[row], -row))[:k]))
     return nearest
 
 

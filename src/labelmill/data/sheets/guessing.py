@@ -28,7 +28,7 @@ def guess_roles(sheet: Sheet, given: Reading) -> tuple[Reading, list[str]]:
     """Fill in the roles that are not `given`, and return remarks on what is in doubt."""
     named = {sheet.finder.find(name, "the options name") for name in given.named}
     free = {name: sheet.columns[name] for at, name in enumerate(sheet.names) if at not in named}
-    reading, remarks = given, []
+    reading, remarks = given, list[str]()
     if given.tags is None and given.labels is None:
         reading, remarks = _with_labels(sheet.name, free, given)
     elif isinstance(count := given.labels, int):

@@ -40,8 +40,11 @@ class AdaBoostMH(AdaptedMethod):
     rounds : int
         The most stumps to fit.
     confidence_rated : bool
-        Size each vote by its evidence (the paper's "real" AdaBoost.MH, smoothed by one pair's
-        first weight). Otherwise a stump's votes are all of one size ("discrete").
+        Size each vote by its evidence, as the paper's "real" AdaBoost.MH does. Otherwise a stump's
+        votes are all of one size ("discrete").
+    smoothing : float
+        Added to the evidence on both sides of a vote, in units of one pair's first weight. The
+        paper suggests about 1; 10 ranked better on five of six training files, cross-validated.
 
     Notes
     -----
@@ -62,7 +65,7 @@ class AdaBoostMH(AdaptedMethod):
 
     rounds: Annotated[int, Ge(1)] = 100
     confidence_rated: bool = True
-    smoothing: Annotated[float, Gt(0)] = 1.0
+    smoothing: Annotated[float, Gt(0)] = 10.0
 
     def fit(self, features: Features, labels: Labels) -> AdaBoostMHModel:
         features, labels = informative_rows(features, labels)

@@ -71,6 +71,8 @@ class BPMLL(AdaptedMethod):
         The size of a step.
     weight_decay : float
         The share of each weight that is lost in a step. It is taken once for each epoch.
+    anneal : bool
+        Let the steps and the decay shrink evenly towards 0 over the epochs.
     seed : int
         Decides the first weights and the order of the rows.
 

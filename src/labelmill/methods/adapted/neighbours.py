@@ -54,7 +54,7 @@ class _Sketch(NamedTuple):
     def of(cls, points: Points, encoding: Encoding) -> "_Sketch":
         common = np.empty(points.common.shape, dtype=np.float32)
         is_whole = np.empty(len(points), dtype=bool)
-        for rows in row_batches(len(points), _SCALED_AT_ONCE // max(common.shape[1], 1)):
+        for rows in row_batches(len(points), _SCALED_AT_ONCE // max(points.common.shape[1], 1)):
             scaled = encoding.common.scaled(points.common[rows])
             common[rows], is_whole[rows] = scaled, (scaled == np.rint(scaled)).all(axis=1)
         rare = encoding.rare.scaled_sparse(points.rare)

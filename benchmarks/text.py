@@ -1,0 +1,73 @@
+"""100,000 made-up short texts with 50 tags, from CSV to report: `python -m benchmarks.text`."""
+
+import csv
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+from benchmarks.measuring import ROOT, Table, job_usages, run_parts, run_study, usage_of
+
+_N_TAGS, _N_WORDS, _WORDS_OF_A_TAG = 50, 30_000, 40
+_STUDY = {
+    "datasets": [{"path": "texts.csv", "tags": "tags", "text": "text", "id": "id"}],
+    "methods": ["BR"],
+    "learners": [{"name": "sklearn.svm.LinearSVC"}],
+    "split": {"kind": "holdout", "train": 0.8},
+    "metrics": ["accuracy"],
+}
+
+
+def write_texts(path: Path, n_rows: int, seed: int) -> None:
+    """A row has 1 to 3 tags, 3 words typical of each, and 15 others. Tags and words are Zipfian."""
+    random = np.random.default_rng(seed)
+
+    def zipf(n_kinds: int, *shape: int) -> list[list[int]]:
+        weights = 1 / np.arange(1, n_kinds + 1)
+        return random.choice(n_kinds, shape, p=weights / weights.sum()).tolist()
+
+    tags, counts = zipf(_N_TAGS, n_rows, 3), random.integers(1, 4, n_rows)
+    typical, others = zipf(_WORDS_OF_A_TAG, n_rows, 9), zipf(_N_WORDS, n_rows, 15)
+    with path.open("w", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow(["id", "text", "tags"])
+        for row in range(n_rows):
+            own = tags[row][: counts[row]]
+            # Neighbouring tags share half of their typical words.
+            words = [
+                500 + 20 * tag + word for tag, word in zip(own * 3, typical[row], strict=False)
+            ]
+            text = " ".join(f"w{word}" for word in random.permutation(words + others[row]))
+            writer.writerow([row, text, ";".join(f"tag{tag}" for tag in set(own))])
+
+
+def texts() -> None:
+    with TemporaryDirectory() as name:
+        folder, table = (
+            Path(name),
+            Table("100,000 texts", "Wall, s", "CPU, s", "Peak, MB", "Target"),
+        )
+        write_texts(folder / "texts.csv", 100_000, seed=1)
+        bare = usage_of(folder, "-P", ROOT / "benchmarks" / "bare_text.py", "texts.csv")
+        table.row("A bare script", *(f"{one:.0f}" for one in bare), "")
+        for learner in ("SVM", "sklearn.svm.LinearSVC"):
+            (own := folder / learner).mkdir()
+            (own / "texts.csv").symlink_to(folder / "texts.csv")
+            wall, cpu, _ = run_study(own, _STUDY | {"learners": [learner]})
+            peak, ratio = max(megabytes for _, megabytes in job_usages(own)), wall / bare.wall
+            figures = f"{wall:.0f} ({ratio:.2f}×)", f"{cpu:.0f}", f"{peak:.0f}"
+            table.row(f"BR, {learner}", *figures, "1.5×, 2 GB", met=ratio <= 1.5 and peak <= 2000)
+
+        usage_of(own, "-m", "labelmill", "save", "results/study", "-o", "model")
+        peaks = []
+        for n_rows in (100_000, 1_000_000):
+            write_texts(own / "new.csv", n_rows, seed=2)
+            usage = usage_of(own, "-m", "labelmill", "predict", "model", "new.csv", "-o", "out.csv")
+            peaks.append(usage.megabytes)
+            figures = (f"{usage.wall:.0f}", f"{usage.cpu:.0f}", f"{usage.megabytes:.0f}")
+            met = usage.megabytes <= 1.05 * peaks[0]
+            table.row(f"Predicting {n_rows:,} rows", *figures, "the same memory", met=met)
+
+
+if __name__ == "__main__":
+    run_parts(texts)

@@ -1,0 +1,100 @@
+"""Saved models: every kind round-trips, released ones still open, and none runs code."""
+
+import json
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+from labelmill import load_model
+from labelmill.errors import InputError
+from labelmill.learners.registry import LEARNERS
+from labelmill.learners.scikit.imported import ImportedLearner
+from labelmill.methods.base import TableMethod
+from labelmill.methods.imported import ImportedMethod
+from labelmill.methods.registry import METHODS
+from labelmill.predicting.model_file import save_model
+from tests.predicting import rows, tagger_of
+
+#: Files that a release wrote, with their answers for `new.csv`. Never write them again.
+RELEASED = Path(__file__).with_name("released")
+NEW = rows(8, seed=1)
+
+
+def cells():
+    relevance, tree = METHODS.load("BR")(), LEARNERS.load("J48")()
+    for name in METHODS:
+        method = METHODS.load(name)()
+        yield name, method, tree if isinstance(method, TableMethod) else None
+    for name in LEARNERS:
+        yield f"BR {name}", relevance, LEARNERS.load(name)()
+    yield "isotonic", relevance, LEARNERS.load("calibrated")(tree, curve="isotonic")
+    yield "imported learner", relevance, ImportedLearner("sklearn.svm.LinearSVC")
+    yield "imported method", ImportedMethod("sklearn.linear_model.Ridge"), None
+
+
+@pytest.mark.parametrize(("method", "learner"), [pytest.param(*rest, id=n) for n, *rest in cells()])
+def test_every_model_reads_back_the_same(tmp_path, method, learner):
+    tagger = tagger_of(tmp_path, method, learner)
+    save_model(tagger, tmp_path / "m.model")
+    loaded = load_model(tmp_path / "m.model")
+    assert loaded.predict(NEW).equals(tagger.predict(NEW))
+    assert loaded.model.describe() == tagger.model.describe()
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"), json.loads((RELEASED / "answers.json").read_text()).items()
+)
+def test_released_model_opens_and_answers_as_it_did(name, expected):
+    answer = load_model(RELEASED / f"{name}.model").predict(RELEASED / "new.csv")
+    assert answer.labels.tolist() == expected["labels"]
+    assert_allclose(answer[["hot", "loud", "red"]], expected["scores"], atol=1e-6)
+
+
+def altered(tmp_path, change):
+    with (
+        zipfile.ZipFile(RELEASED / "BR.model") as source,
+        zipfile.ZipFile(tmp_path / "m.model", "w") as target,
+    ):
+        for name in source.namelist():
+            target.writestr(name, change(source.read(name)))
+    return tmp_path / "m.model"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        (b'"format": 1', b'"format": 99', "format 99; this release reads up to"),
+        (b'"Rule"', b'"pathlib:Path"', "no part 'pathlib:Path'"),
+        (b"'<f8'", b"'|O' ", "allow_pickle=False"),
+        (b'"fields"', b'"meadows"', "is damaged"),
+    ],
+)
+def test_newer_or_altered_file_is_refused(tmp_path, old, new, message):
+    with pytest.raises(InputError, match=message):
+        load_model(altered(tmp_path, lambda content: content.replace(old, new)))
+
+
+def test_cut_file_is_refused(tmp_path):
+    (tmp_path / "m.model").write_bytes((RELEASED / "BR.model").read_bytes()[:900])
+    with pytest.raises(InputError, match="is not a labelmill model, or is damaged"):
+        load_model(tmp_path / "m.model")
+
+
+class Own:
+    def fit(self, X, y):
+        self.answer = 1
+        return self
+
+    def predict(self, X):
+        return np.full(X.shape[0], self.answer)
+
+
+def test_own_class_is_imported_only_if_trusted(tmp_path):
+    path = f"{__name__}.Own"
+    save_model(tagger_of(tmp_path, METHODS.load("BR")(), ImportedLearner(path)), tmp_path / "m")
+    with pytest.raises(InputError, match=f"--trust {path}"):
+        load_model(tmp_path / "m")
+    assert load_model(tmp_path / "m", trust=[path]).predict(NEW).labels[0] == ["hot", "loud", "red"]
