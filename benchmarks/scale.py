@@ -30,12 +30,12 @@ _SAMPLES = {"mulan/bibtex": (7395, 3), "meka/imdb": (12_000, 2)}
 def large() -> None:
     """Each cell's fit and predict jobs on a 60/40 split: their CPU time, and the larger peak."""
     cells = [*map(".".join, product(("BR", "PS"), _LEARNERS)), "MLkNN"]
-    table = Table("Data set", *cells, "Largest job", "Wall time")
+    table = Table("Data set", *cells, "Largest job")
     for dataset in LARGE:
         study = {"datasets": [dataset], "methods": ["BR", _PRUNED_SETS, "MLkNN"]}
         with TemporaryDirectory() as name:
             folder, figures = Path(name), []
-            wall = run_study(folder, study | {"learners": list(_LEARNERS), "split": "holdout"}).wall
+            run_study(folder, study | {"learners": list(_LEARNERS), "split": "holdout"})
             for cell in cells:
                 jobs = [
                     *(job_usages(folder, f"{stage}/*.{cell}-*")[0] for stage in ("fit", "predict"))
@@ -43,7 +43,7 @@ def large() -> None:
                 seconds, peaks = zip(*jobs, strict=True)
                 figures.append(f"{sum(seconds):.1f} s, {max(peaks):,.0f} MB")
             peak = max(megabytes for _, megabytes in job_usages(folder))
-        table.row(dataset, *figures, f"{peak:,.0f} MB", f"{wall:.0f} s", met=peak <= 2000)
+        table.row(dataset, *figures, f"{peak:,.0f} MB", met=peak <= 2000)
 
 
 def against_weka() -> None:

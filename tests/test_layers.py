@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import labelmill
-from labelmill.fingerprint import import_closure, imported_names
+from labelmill.fingerprint import import_closure, imported_names, own_imports
 
 PACKAGE = Path(labelmill.__file__).parent
 LAYERS = [
@@ -48,3 +48,9 @@ def test_fingerprint_reaches_kernels_but_no_other_learner():
 def test_imports_are_found_wherever_they_stand():
     source = "import a.b\ndef f():\n try:\n  pass\n except E:\n  from c import d"
     assert set(imported_names(source)) == {"a.b", "c", "c.d"}
+
+
+def test_the_quick_search_for_imports_misses_none():
+    for path in PACKAGE.rglob("*.py"):
+        names = {name for name in imported_names(path.read_text()) if name.startswith("labelmill")}
+        assert names <= set(own_imports(path.read_text())), path

@@ -2,11 +2,14 @@
 
 import ast
 import hashlib
+import os
+import re
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
 _SOURCE_ROOT = Path(__file__).parent.parent
+_OWN_IMPORT = re.compile(r"^ *((?:from|import) labelmill\b(?:.*\([^)]*\)|.*))", re.MULTILINE)
 
 
 def code_fingerprint(*modules: str) -> str:
@@ -45,9 +48,14 @@ def imported_names(source: str) -> Iterator[str]:
                 waiting.extend(getattr(node, block, ()))
 
 
+def own_imports(source: str) -> Iterator[str]:
+    """Yield what formatted source imports from labelmill, without the time of parsing it all."""
+    return imported_names("\n".join(_OWN_IMPORT.findall(source)))
+
+
 @cache
 def _imports(module: str) -> tuple[str, ...]:
-    return tuple(imported_names(_source(module) or ""))
+    return tuple(own_imports(_source(module) or ""))
 
 
 @cache
@@ -57,6 +65,6 @@ def _source(module: str) -> str | None:
         return None
     path = _SOURCE_ROOT.joinpath(*module.split(".")).with_suffix(".py")
     # Compare the listed names: a case-blind file system would take class `J48` for `j48.py`.
-    if not path.is_file() or path not in path.parent.iterdir():
+    if not path.is_file() or path.name not in os.listdir(path.parent):  # noqa: PTH208
         return None
     return path.read_text(encoding="utf-8")

@@ -15,6 +15,7 @@ from numpy.testing import assert_array_equal
 
 from labelmill.data.load import load_dataset
 from labelmill.data.reading import Reading
+from labelmill.data.sheets.load import whole_sheet
 from labelmill.data.terms import documents
 from labelmill.errors import InputError
 
@@ -58,6 +59,7 @@ def assert_clean(dataset):
         CLEAN.replace(",", "\t"),
         CLEAN.replace(",", " , "),
         "Sales report,,,,\n\n" + CLEAN.replace("\n8", "\n,,,,\n\n8") + "\n\n",
+        CLEAN + "Total,1201.5,,,\n",
         "sep=;\n" + SEMICOLONS,
         CLEAN.replace("tags", " Tags").replace("a;b", "B | a").replace("big,\n", "BIG,\n"),
         CLEAN.replace("a;b", '"a, b"').replace("1200", '"$1,200.00"').replace("8,,", "8,N/A,"),
@@ -82,6 +84,7 @@ def test_compressed_and_other_encodings(read, tmp_path):
 def test_workbook_with_a_title_and_a_sheet_of_notes(read, tmp_path):
     book = openpyxl.Workbook()
     book.active.append(["Exported for review"])
+    book.active.append(["Please do not edit"])
     sheet = book.create_sheet("Data")
     sheet.append(["Sales report"])
     sheet.append([])
@@ -91,6 +94,7 @@ def test_workbook_with_a_title_and_a_sheet_of_notes(read, tmp_path):
     sheet.append([9, "1200", None, "big", None])
     book.save(tmp_path / "t.xlsx")
     assert_clean(read(None, "t.xlsx", id="id"))
+    assert whole_sheet(tmp_path / "t.xlsx", Reading()).names[0] == "id"
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """The command line: how it starts a command, and how it reports errors."""
 
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -10,6 +11,9 @@ from labelmill.errors import InputError
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # Under any locale, what is printed is UTF-8, like all files that labelmill writes.
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     known, rest = parser().parse_known_args(argv)
     arguments = vars(known)
     if "flags" in arguments:

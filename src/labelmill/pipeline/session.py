@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sys
 import time
 from collections.abc import Mapping
 from functools import cached_property
@@ -65,7 +66,7 @@ class Session:
 
     def close(self, *, failed: bool) -> None:
         if words := self._closing_words(failed):
-            print(words)
+            print(words.encode(sys.stdout.encoding, "replace").decode(sys.stdout.encoding))
 
     def _closing_words(self, failed: bool) -> str:
         agenda = self.agenda

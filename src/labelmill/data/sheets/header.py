@@ -17,6 +17,8 @@ from labelmill.errors import InputError, shown
 SAMPLE_ROWS = 100
 #: Starts the name that a column gets if its header cell is empty.
 UNNAMED = "unnamed column "
+_TOTAL = re.compile(r"(grand )?(totals?|sum|summe|gesamt):?", re.IGNORECASE)
+_SUM = re.compile(r"[\W\d]+")
 
 
 class Record(NamedTuple):
@@ -61,7 +63,10 @@ def sheets_below_header(
     header = sample[at]
     names = _names(header.cells, f"{name}, {unit} {header.number}: ", trusted=line is not None)
     # Files that were joined repeat their header.
-    rows = (one for one in chain(sample[at + 1 :], records) if one.cells != header.cells)
+    rows: Iterator[Record] = (
+        one for one in chain(sample[at + 1 :], records) if one.cells != header.cells
+    )
+    rows = _without_totals(rows)
     width = max(at + 1 for at, cell in enumerate(header.cells) if cell.strip())
     while batch := list(islice(rows, batch_size(len(names)))):
         for number, cells in batch:
@@ -76,6 +81,18 @@ def sheets_below_header(
         columns = zip(*(cells[: len(names)] for _, cells in batch), strict=True)
         origin = Origin(name, np.array([number for number, _ in batch]), unit)
         yield Sheet((origin,), dict(zip(names, map(cells_of, columns), strict=True)), separator)
+
+
+def _without_totals(records: Iterator[Record]) -> Iterator[Record]:
+    """Leave out a last row that says "Total" and holds nothing else but numbers."""
+    if (last := next(records, None)) is None:
+        return
+    for record in records:
+        yield last
+        last = record
+    title, *sums = (cell.strip() for cell in last.cells if cell.strip())
+    if not (_TOTAL.fullmatch(title) and sums and all(map(_SUM.fullmatch, sums))):
+        yield last
 
 
 def _names(cells: Sequence[str], place: str, trusted: bool) -> list[str]:

@@ -1,6 +1,6 @@
 """Read a sheet of an Excel or OpenDocument workbook."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
@@ -41,7 +41,7 @@ def _only(path: Path, book: CalamineWorkbook, wanted: Collection[str]) -> str:
     if len(titles) > 1:
         samples = {title: list(islice(_records(book, title), SAMPLE_ROWS)) for title in titles}
         merits = {
-            title: (max((one.hits(wanted) for one in sample), default=-1), len(sample) > 1)
+            title: (max((one.hits(wanted) for one in sample), default=-1), _is_table(sample))
             for title, sample in samples.items()
         }
         titles = [title for title in titles if merits[title] == max(merits.values())]
@@ -50,6 +50,11 @@ def _only(path: Path, book: CalamineWorkbook, wanted: Collection[str]) -> str:
             f"{path.name} has the sheets {listing(book.sheet_names)}. Set `sheet` to one of them."
         )
     return titles[0]
+
+
+def _is_table(sample: Sequence[Record]) -> bool:
+    """Tell rows of data from a page of notes."""
+    return sum(record.n_filled > 1 for record in sample) > 1
 
 
 def _records(book: CalamineWorkbook, title: str) -> Iterator[Record]:
