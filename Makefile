@@ -7,7 +7,7 @@ demo: .venv/installed
 	$(BIN)/snakemake --configfile workflow/studies/demo.yaml --cores all --quiet rules host
 
 test: lint
-	$(BIN)/pytest --numprocesses auto
+	$(BIN)/pytest --numprocesses auto --dist worksteal
 
 lint: .venv/installed
 	$(BIN)/ruff check .

@@ -62,3 +62,8 @@ class PublicData:
 @pytest.fixture(scope="session")
 def public():
     return PublicData(Path(__file__).parents[1] / ".pytest_cache" / "public-data")
+
+
+def pytest_collection_modifyitems(items):
+    """Start with the whole runs, so that the quick tests can fill the gaps at the end."""
+    items.sort(key=lambda item: "workflow" not in item.path.parts)

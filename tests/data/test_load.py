@@ -104,6 +104,20 @@ def test_headers_that_disagree_name_the_column(arff):
         load_dataset(arff(), arff(a="{1,0}", name="test.arff"), 1)
 
 
+@pytest.mark.parametrize(
+    ("declared", "rows", "sets"),
+    [
+        ("1,1/2,1/2/3,4", "0,5,1/2/3@4\n0,5,1", [{"1", "1/2", "1/2/3", "4"}, {"1"}]),
+        ("root/a,root/b,a/c,b/c", "0,5,c\n0,5,b", [{"a", "b", "c"}, {"b"}]),
+    ],
+)
+def test_hierarchical_column_gives_classes_with_their_ancestors(arff, declared, rows, sets):
+    labels = load_dataset(arff(c=f"hierarchical {declared}", rows=rows)).labels
+    assert [{labels.names[at] for at in own} for own in labels.sets()] == sets
+    with pytest.raises(InputError, match=r"line 8: .* has 'z', which it does not declare"):
+        load_dataset(arff(c=f"hierarchical {declared}", rows=f"{rows}\n0,5,z"))
+
+
 #: Rows, features and labels, as MEKA and Mulan list them.
 SIZES = {
     "meka/scene": (2407, 294, 6),

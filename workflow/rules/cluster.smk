@@ -1,6 +1,13 @@
 # On a cluster, the only jobs that are submitted are batches of the other rules' jobs.
 
 
+LOCAL_SNAKEMAKE = literal(
+    *("env", "-u", "SNAKEMAKE_PROFILE", sys.executable, "-P", "-m", "snakemake"),
+    *("--snakefile", ROOT / "Snakefile"),
+    *("--workflow-profile", ROOT / "workflow" / "profiles" / "default"),
+)
+
+
 @cache
 def batch_of(name):
     return batches.Batch.read(name)
@@ -35,9 +42,5 @@ rule batch:
     params:
         otherwise=lambda wildcards: "true" if batch_of(wildcards.name).may_fail else "false",
     shell:
-        literal("env", "-u", "SNAKEMAKE_PROFILE", sys.executable, "-m", "snakemake")
-        + " "
-        + literal(
-            "-s", ROOT / "Snakefile", "--workflow-profile", ROOT / "workflow/profiles/default"
-        )
-        + " --cores {threads} --config batch={wildcards.name} >> {log:q} 2>&1 || {params.otherwise}"
+        LOCAL_SNAKEMAKE + " --cores {threads} --config batch={wildcards.name}"
+        " >> {log:q} 2>&1 || {params.otherwise}"

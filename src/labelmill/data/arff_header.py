@@ -65,12 +65,15 @@ class Header:
     string_columns : dict
         For each column of free text, by index, the number of each text met so far. The empty text
         is 0, which is what a sparse row omits.
+    hierarchies : dict
+        What each of Clus's `hierarchical` columns declares, by name. They are read as strings.
     """
 
     relation: str | None = None
     columns: list[Column] = field(default_factory=list)
     date_patterns: dict[int, str] = field(default_factory=dict)
     string_columns: dict[int, dict[str, int]] = field(default_factory=dict)
+    hierarchies: dict[str, tuple[str, ...]] = field(default_factory=dict)
     complete: bool = False
     _names: set[str] = field(default_factory=set)
 
@@ -116,10 +119,12 @@ class Header:
         elif kind.text.lower() == "date":
             pattern = " ".join(token.text for token in rest) or _DEFAULT_DATE_PATTERN
             self.date_patterns[len(self.columns)] = pattern
-        elif kind.text.lower() == "string":
+        elif kind.text.lower() in ("string", "hierarchical"):
             self.string_columns[len(self.columns)] = {"": 0}
+            if kind.text.lower() == "hierarchical":
+                self.hierarchies[name] = tuple(token.text for token in rest)
         elif kind.text.lower() not in _NUMERIC_TYPES:
-            types = [*_NUMERIC_TYPES, "date", "string", "{a,list,of,values}"]
+            types = [*_NUMERIC_TYPES, "date", "string", "hierarchical", "{a,list,of,values}"]
             raise InputError(
                 f"column {name!r} has the {unknown('type', kind.text, types)} "
                 "A name with spaces needs quotes."

@@ -51,7 +51,7 @@ def _file_of(path: Path, header: Header, rows: "_Rows") -> DataFile:
     written_sparse = np.array(rows.written_sparse, dtype=bool)
     table = Features(header.columns_with_texts(), rows.matrix(len(header.columns)), written_sparse)
     origin = Origin(path.name, np.array(rows.lines))
-    file = DataFile((origin,), table, np.array(rows.weights), header.relation)
+    file = DataFile((origin,), table, np.array(rows.weights), header.relation, header.hierarchies)
     _refuse_infinity(file)
     return file
 

@@ -1,7 +1,7 @@
 """A file's rows as a table, whatever its format, before any column is chosen as a label."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import zip_longest
 
 import numpy as np
@@ -31,12 +31,13 @@ def fault_at(origins: Sequence[Origin], row: int, message: str) -> InputError:
 
 @dataclass(frozen=True, eq=False)
 class DataFile:
-    """The rows of one file or more. Only ARFF has a `relation`."""
+    """The rows of one file or more. Only ARFF has a `relation` and `hierarchies`."""
 
     origins: tuple[Origin, ...]
     table: Features
     weights: Floats
     relation: str | None = None
+    hierarchies: Mapping[str, Sequence[str]] = field(default_factory=dict)
 
     @classmethod
     def stacked(cls, files: Sequence["DataFile"]) -> "DataFile":

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from labelmill.arrays import Ints
-from labelmill.data import libsvm
+from labelmill.data import hierarchy, libsvm
 from labelmill.data.arff_reader import read_arff
 from labelmill.data.data_file import DataFile
 from labelmill.data.dataset import Dataset, Labels, Layout
@@ -50,7 +50,7 @@ def _read(paths: Sequence[Path], reading: Reading) -> tuple[list[DataFile], Read
     """Return the tables, the options that apply to them, and notes on what was assumed."""
     match reading.format_of(paths[0]):
         case "arff":
-            return [read_arff(path, reading.encoding) for path in paths], reading, []
+            return _read_arff(paths, reading)
         case "libsvm":
             files = libsvm.read_libsvm(paths, reading.encoding)
             return files, replace(reading, tags=libsvm.TAGS, tag_separator=","), []
@@ -58,6 +58,20 @@ def _read(paths: Sequence[Path], reading: Reading) -> tuple[list[DataFile], Read
             from labelmill.data.sheets.load import load_sheets
 
             return load_sheets(paths, reading)
+
+
+def _read_arff(
+    paths: Sequence[Path], reading: Reading
+) -> tuple[list[DataFile], Reading, list[str]]:
+    files = [read_arff(path, reading.encoding) for path in paths]
+    name = reading.tags or next(iter(files[0].hierarchies), "")
+    if reading.labels is not None or not all(name in file.hierarchies for file in files):
+        return files, reading, []
+    return (
+        [hierarchy.with_ancestors(file, name) for file in files],
+        replace(reading, tags=name, tag_separator=hierarchy.SEPARATOR),
+        [f"The hierarchy {name!r} was read as flat labels: classes and their ancestors."],
+    )
 
 
 def _labels(file: DataFile, roles: Roles, reading: Reading) -> tuple[Labels, list[str]]:
