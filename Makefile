@@ -4,7 +4,7 @@ BIN := .venv/bin
 .PHONY: demo test lint weka
 
 demo: .venv/installed
-	$(BIN)/snakemake --configfile workflow/studies/demo.yaml --cores all --quiet rules host
+	$(BIN)/labelmill run workflow/studies/demo.yaml
 
 test: lint
 	$(BIN)/pytest --numprocesses auto --dist worksteal

@@ -69,7 +69,7 @@ def test_passing_faults_are_retried(server, tmp_path, capsys, faults):
     [
         (["cut off"] * 3, "was cut off"),
         (["corrupt"] * 3, f"expected {FILE.sha256}"),
-        (["too long"] * 3, "larger than 300,000 bytes"),
+        (["too long"], "larger than 300,000 bytes"),
         (["gone"], "answered 404"),
     ],
 )
