@@ -20,7 +20,7 @@ import labelmill
 from benchmarks.measuring import Table, run_parts, timed
 
 DATASETS = ("mulan/scene", "mulan/enron")
-_REPEATS = 3
+_REPEATS = 7
 
 
 def ml_knn() -> None:

@@ -1,5 +1,6 @@
 """Large data sets, growth, and a cell's threads: `python -m benchmarks.scale [PART]`."""
 
+import os
 import time
 from dataclasses import replace
 from functools import partial
@@ -19,6 +20,7 @@ from labelmill.learners.registry import LEARNERS
 from labelmill.methods.binary_relevance import BinaryRelevance
 from labelmill.methods.fitting import load_code
 from labelmill.methods.registry import METHODS
+from labelmill.pipeline.launcher import ONE_THREAD
 
 LARGE = ("mulan/bibtex", "mulan/corel5k", "mulan/tmc2007", "mulan/delicious", "meka/imdb")
 _LEARNERS = ("J48", "JRip", "NaiveBayes")
@@ -84,22 +86,24 @@ def growth() -> None:
 
 
 def threads() -> None:
+    """The lesser wall time of two fits, on all rows."""
     table = Table("Fit", "1 core, s", "2 cores, s", "Ratio", "Target")
     for dataset, method, name in (
         ("mulan/delicious", "BR", "J48"),
         ("mulan/enron", "RPC", "Logistic"),
-        ("mulan/yeast", "ECC", "J48"),
+        ("mulan/bibtex", "ECC", "J48"),
     ):
         data, learner, walls = public_data(dataset), LEARNERS.load(name)(), []
         load_code(learner)
-        for cores in (1, 2):
+        for cores in (1, 2) * 2:
             parallel.use_cores(cores)
             start = time.monotonic()
             METHODS.load(method)().fit(data.features, data.labels, learner)
             walls.append(time.monotonic() - start)
         parallel.use_cores(1)
-        figures = (*(f"{wall:.1f}" for wall in walls), f"{walls[0] / walls[1]:.2f}×")
-        table.row(f"{method}, {name}, {dataset}", *figures, "1.7×", met=walls[0] / walls[1] >= 1.7)
+        one, two = min(walls[::2]), min(walls[1::2])
+        figures = f"{one:.1f}", f"{two:.1f}", f"{one / two:.2f}×"
+        table.row(f"{method}, {name}, {dataset}", *figures, "1.7×", met=one / two >= 1.7)
 
 
 def _made_up(n_rows: int, n_features: int, n_labels: int) -> tuple[Any, Labels]:
@@ -120,5 +124,7 @@ def _fit_and_predict(name: str, values: Any, labels: Labels) -> None:
 if __name__ == "__main__":
     from threadpoolctl import threadpool_limits
 
+    # As in a job. The variables reach the libraries that are loaded later.
+    os.environ.update(ONE_THREAD)
     with threadpool_limits(1):
         run_parts(large, against_weka, growth, threads)

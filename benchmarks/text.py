@@ -1,6 +1,7 @@
 """100,000 made-up short texts with 50 tags, from CSV to report: `python -m benchmarks.text`."""
 
 import csv
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -19,6 +20,12 @@ _STUDY = {
 
 
 def write_texts(path: Path, n_rows: int, seed: int) -> None:
+    # Linux counts a parent's peak memory as its later children's, so this process must stay small.
+    with ProcessPoolExecutor(1) as pool:
+        pool.submit(_write_texts, path, n_rows, seed).result()
+
+
+def _write_texts(path: Path, n_rows: int, seed: int) -> None:
     """A row has 1 to 3 tags, 3 words typical of each, and 15 others. Tags and words are Zipfian."""
     random = np.random.default_rng(seed)
 
