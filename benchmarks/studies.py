@@ -9,7 +9,15 @@ from tempfile import TemporaryDirectory
 
 from benchmarks import weka
 from benchmarks.learners import DATASETS, problem_of
-from benchmarks.measuring import ROOT, Table, job_usages, public_data, run_parts, run_study
+from benchmarks.measuring import (
+    ROOT,
+    Table,
+    job_usages,
+    public_data,
+    run_parts,
+    run_study,
+    usage_of,
+)
 from labelmill.learners.registry import LEARNERS
 from labelmill.methods.fitting import load_code
 
@@ -70,8 +78,11 @@ def many_cells() -> None:
     }
     table, folder = Table("2,000 cells", "Wall time, s", "Target"), ROOT / "cache" / "benchmarks"
     (folder := folder / f"many-cells-{int(time.time())}").mkdir(parents=True)
-    planned = run_study(folder, study, "--dry-run", "--quiet", "rules").wall
-    table.row("Snakemake's plan", f"{planned:.1f}", "10 s", met=planned < 10)
+    graph = run_study(folder, study, "--dry-run", "--quiet").wall
+    table.row("Snakemake's graph of jobs", f"{graph:.1f}", "10 s", met=graph < 10)
+    table.row("The same, printing each job", f"{run_study(folder, study, '-n').wall:.1f}", "")
+    own = usage_of(folder, "-m", "labelmill", "run", "study.yaml", "--dry-run").wall
+    table.row("labelmill run --dry-run", f"{own:.1f}", "10 s", met=own < 10)
     table.row("The first run", f"{run_study(folder, study).wall:.0f}", "")
     idle = run_study(folder, study).wall
     table.row("A run with nothing to do", f"{idle:.1f}", "10 s", met=idle < 10)

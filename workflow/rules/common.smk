@@ -1,6 +1,7 @@
 # The study, its plan, and the functions through which rules look up their jobs.
 
 import atexit
+import gc
 import os
 import shlex
 import sys
@@ -19,6 +20,11 @@ if (ROOT / "src" / "labelmill").is_dir():
 from labelmill.errors import InputError
 from labelmill.pipeline import batches, launcher, locks
 from labelmill.pipeline.agenda import needs
+
+# A large study's jobs are millions of lasting objects, which the collector would keep revisiting,
+# and then spend seconds freeing on the way out.
+gc.set_threshold(100_000)
+atexit.register(gc.freeze)
 
 
 def open_session():
@@ -94,11 +100,12 @@ def job_of(stage, wildcards):
 
 def planned_inputs(stage):
     """A job's name holds its whole key, so the age of its inputs means nothing."""
+    ageless = cache(ancient)
 
     def inputs(wildcards):
         begin()
         found = AGENDA.inputs_of(job_of(stage, wildcards), every=needs_every_job())
-        return {name: [ancient(path) for path in paths] for name, paths in found.items()}
+        return {name: list(map(ageless, paths)) for name, paths in found.items()}
 
     return unpack(inputs)
 

@@ -2,6 +2,8 @@
 
 # Jobs are short and many: solving an integer program to order them costs more than it saves.
 scheduler: greedy
+# Or Snakemake weighs every ready job whenever one ends, which is quadratic in a study's size.
+scheduler-subsample: 64
 # A job's name holds its whole cache key, so Snakemake need keep no record of how it was run.
 rerun-triggers: [mtime]
 drop-metadata: true
