@@ -39,7 +39,7 @@ def one_data_set() -> None:
         ("5 folds", folds, "2 learners", _tree, 2, True),
         ("10 folds", CrossValidation(10, stratify=False), "2 learners", _tree, 2, True),
         ("One split", single, "2 fitted models", _fixed_rule, 2, True),
-        # These two are beyond what the tests promise, and show by how much.
+        # These two are beyond what the tests promise, so they have no target.
         ("One split", single, "2 learners", _tree, 2, False),
         ("5 folds", folds, "any of 5 learners, against the best", _tree, 5, False),
     )
