@@ -1,9 +1,11 @@
 import numpy as np
+import pytest
 from numpy.testing import assert_allclose
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from labelmill.data.features import Column, Features
 from labelmill.data.terms import TermCounter, TermWeights
+from labelmill.errors import InputError
 
 
 def test_weights_are_those_of_a_vectorizer_that_saw_only_the_training_rows():
@@ -17,3 +19,24 @@ def test_weights_are_those_of_a_vectorizer_that_saw_only_the_training_rows():
     peer = TfidfVectorizer(ngram_range=(1, 2), min_df=2, sublinear_tf=True).fit(texts[:60])
     assert found[:, 0].tolist() == list(range(90))
     assert_allclose(found[:, 1:], peer.transform(texts).toarray(), atol=1e-12)
+
+
+def counted(counter, *texts):
+    table = counter(Features.of(np.arange(len(texts))[:, None], (Column("body", texts, "text"),)))
+    return [column.name.removeprefix("word:") for column in table.columns], table.dense().tolist()
+
+
+def test_a_pair_never_spans_two_rows_and_later_tables_keep_the_columns():
+    counter, names = TermCounter(), ["a", "a b", "b", "猫"]
+    assert counted(counter, "A b, a b", "", "a b 猫c", "a", "a 猫") == (
+        names,
+        [[2, 2, 2, 0], [0, 0, 0, 0], [1, 1, 1, 1], [1, 0, 0, 0], [1, 0, 0, 1]],
+    )
+    assert counted(counter, "new a", "b a b") == (names, [[1, 0, 0, 0], [1, 1, 2, 0]])
+    assert counted(counter, "?!") == (names, [[0, 0, 0, 0]])
+
+
+@pytest.mark.parametrize("texts", [("a a", "b"), ("", "?")])
+def test_text_without_a_recurring_word_is_refused(texts):
+    with pytest.raises(InputError, match="occurs in two rows"):
+        counted(TermCounter(), *texts)

@@ -4,23 +4,20 @@ Words are counted once for the whole data set. Which of them a model uses, and h
 weighs, is then decided by that model's training rows alone.
 """
 
-import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from functools import cached_property
 
 import numpy as np
 
 from labelmill.arrays import Floats, Ints
 from labelmill.data.features import Column, Compressed, Features
 from labelmill.data.limits import MAX_COLUMNS
+from labelmill.data.words import TermCounts
 from labelmill.errors import InputError
 
 #: Starts the name of a term's column, which could otherwise be that of another column.
 PREFIX = "word:"
-# Chinese and Japanese have no spaces, so there each character counts as a word.
-_UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
-_WORD = rf"[{_UNSPACED}]|[^\W{_UNSPACED}]+"
 # A term that one row has can teach nothing that holds for another.
 _FEWEST_ROWS = 2
 
@@ -55,36 +52,32 @@ class TermCounter:
     Given no `columns` to count, it finds them in the first table that it is given.
     """
 
-    def __init__(self, columns: tuple[Column, ...] | None = None) -> None:
-        from sklearn.feature_extraction.text import CountVectorizer
-
+    def __init__(self, columns: tuple[Column, ...] = ()) -> None:
         self._columns = columns
-        self._counter = CountVectorizer(
-            preprocessor=_normalised,
-            token_pattern=_WORD,
-            ngram_range=(1, 2),
-            min_df=_FEWEST_ROWS,
-            vocabulary=[column.name.removeprefix(PREFIX) for column in columns or ()] or None,
-            dtype=np.float64,
-        )
 
     def __call__(self, features: Features) -> Features:
-        texts = documents(features)
-        matrix = self._learn(texts) if self._columns is None else self._counter.transform(texts)
-        return in_place_of_text(features, Features.of(Compressed.from_scipy(matrix), self._columns))
+        counts = TermCounts.of(documents(features))
+        terms = np.arange(len(counts.codes)) if self._columns else _recurring_terms(counts)
+        names = [PREFIX + term for term in counts.spelled(terms)]
+        self._columns = self._columns or tuple(Column(name, kind="term") for name in sorted(names))
+        places = np.array([self._place_of.get(name, -1) for name in names], np.int32)
+        matrix = counts.placed(terms, places, len(self._columns))
+        return in_place_of_text(features, Features.of(matrix, self._columns))
 
-    def _learn(self, texts: list[str]) -> Any:
-        try:
-            matrix = self._counter.fit_transform(texts)
-        except ValueError:
-            raise InputError(
-                "no word of the text columns occurs in two rows. List them under `ignore`."
-            ) from None
-        if matrix.shape[1] > MAX_COLUMNS:
-            raise InputError(f"the text has more than the limit of {MAX_COLUMNS:,} terms.")
-        terms = self._counter.get_feature_names_out()
-        self._columns = tuple(Column(PREFIX + term, kind="term") for term in terms)
-        return matrix
+    @cached_property
+    def _place_of(self) -> dict[str, int]:
+        return {column.name: at for at, column in enumerate(self._columns)}
+
+
+def _recurring_terms(counts: TermCounts) -> Ints:
+    terms = np.flatnonzero(np.bincount(counts.matrix.indices) >= _FEWEST_ROWS)
+    if not len(terms):
+        raise InputError(
+            "no word of the text columns occurs in two rows. List them under `ignore`."
+        )
+    if len(terms) > MAX_COLUMNS:
+        raise InputError(f"the text has more than the limit of {MAX_COLUMNS:,} terms.")
+    return terms
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,7 +111,3 @@ class TermWeights:
         values[is_term] = weights / lengths[lines[is_term]]
         matrix = Compressed(rows.starts, rows.indices, values, rows.width)
         return Features(features.columns, matrix, features.written_sparse)
-
-
-def _normalised(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).casefold()

@@ -1,0 +1,81 @@
+"""Count the words of texts, and the pairs of adjacent words.
+
+A pair is counted as a number, and spelled only on request, since most occur once and are dropped.
+scikit-learn's CountVectorizer spells every occurrence, which is much slower.
+"""
+
+import re
+import unicodedata
+from array import array
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import count
+
+import numpy as np
+
+from labelmill.arrays import Ints
+from labelmill.data.features import Compressed
+
+# Chinese and Japanese have no spaces, so there each character counts as a word.
+_UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
+_WORD = re.compile(rf"[{_UNSPACED}]|[^\W{_UNSPACED}]+")
+
+
+@dataclass(frozen=True, eq=False)
+class TermCounts:
+    """How often each text has each term: a word, or a pair of words.
+
+    Attributes
+    ----------
+    matrix : Compressed of shape (n_texts, n_terms)
+    codes : int64 array of shape (n_terms,)
+        The place in `words` of a term's last word, plus `len(words)` times that of the word before.
+    words : list of str
+        The first is empty: it is what stands before a single word.
+    """
+
+    matrix: Compressed
+    codes: Ints
+    words: list[str]
+
+    @classmethod
+    def of(cls, texts: Sequence[str]) -> "TermCounts":
+        from scipy.sparse import csr_array
+
+        words, places, rows = _numbered_words(texts)
+        in_one_text = rows[:-1] == rows[1:]
+        pairs = (places[:-1] * len(words) + places[1:])[in_one_text]
+        codes, terms = np.unique(np.concatenate([places, pairs]), return_inverse=True)
+        entries = np.concatenate([rows, rows[1:][in_one_text]]), terms.astype(np.int32)
+        matrix = csr_array((np.ones(len(terms)), entries), shape=(len(texts), len(codes)))
+        return cls(Compressed.from_scipy(matrix), codes, words)
+
+    def spelled(self, terms: Ints) -> list[str]:
+        before, last = np.divmod(self.codes[terms], len(self.words))
+        pairs = zip(before.tolist(), last.tolist(), strict=True)
+        return [f"{self.words[first]} {self.words[second]}".lstrip() for first, second in pairs]
+
+    def placed(self, terms: Ints, columns: Ints, width: int) -> Compressed:
+        """Return the counts of `terms` in `columns` of a table, leaving out any in column -1."""
+        from scipy.sparse import csr_array
+
+        column_of = np.full(len(self.codes), -1, np.int32)
+        column_of[terms] = columns
+        indices = column_of[self.matrix.indices]
+        kept = indices >= 0
+        entries = self.matrix.entry_lines()[kept], indices[kept]
+        shape = len(self.matrix), width
+        return Compressed.from_scipy(csr_array((self.matrix.values[kept], entries), shape=shape))
+
+
+def _numbered_words(texts: Sequence[str]) -> tuple[list[str], Ints, Ints]:
+    """Return the distinct words and, for each occurrence, its place among them and its row."""
+    place_of = defaultdict(count(1).__next__, {"": 0})
+    places, lengths = array("q"), []
+    for text in texts:
+        words = _WORD.findall(unicodedata.normalize("NFKC", text).casefold())
+        places.extend(map(place_of.__getitem__, words))
+        lengths.append(len(words))
+    rows = np.repeat(np.arange(len(texts), dtype=np.int32), np.array(lengths, np.int64))
+    return list(place_of), np.asarray(places), rows
