@@ -20,7 +20,14 @@ from labelmill.pipeline.estimates import Workload
 
 #: The installed packages, besides numpy and those of its components, that decide a stage's result.
 _LIBRARIES = {
-    "parse": ("liac-arff", "pyarrow", "python-calamine", "python-dateutil", "scikit-learn"),
+    "parse": (
+        "liac-arff",
+        "pyarrow",
+        "python-calamine",
+        "python-dateutil",
+        "scikit-learn",
+        "scipy",
+    ),
     "embed": ("sentence-transformers", "torch", "transformers"),
     "score": ("scipy",),
     "plot": ("matplotlib", "scipy"),
