@@ -50,7 +50,8 @@ def test_edits_leave_no_stale_result(tmp_path):
         seen.append(run(project, state))
         if step % 2:
             anew = Project(tmp_path / "anew", **study)
-            anew.env = {"LABELMILL_LAUNCHER": "off"}
+            if step >= N_EDITS - 2:  # Once is enough: jobs start slowly without the launcher.
+                anew.env = {"LABELMILL_LAUNCHER": "off"}
             assert seen[-1] == run(anew, state, "--cores", "1"), state
             shutil.rmtree(anew.folder)
     assert len({tables[0] for tables in seen}) > 2
