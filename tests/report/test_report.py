@@ -1,6 +1,7 @@
 """What the results folder says, and that users' text stays text in it."""
 
 import html
+import re
 import statistics
 
 import pytest
@@ -78,3 +79,9 @@ def test_figure_draws_the_values_and_marks_the_better_direction():
 
 def test_bars_of_the_rank_diagram_join_only_ranks_within_the_critical_difference():
     assert alike_runs([1, 1.5, 2.2, 2.4, 4], critical=1) == [(1, 1.5), (1.5, 2.4)]
+
+
+def test_sentences_do_not_run_together(awkward):
+    page = awkward[0].result("report.html").read_text()
+    prose = re.sub(r"<(script|style|pre|svg)\b.*?</\1>|<[^>]*>", " ", page, flags=re.DOTALL)
+    assert not re.findall(r"\d\.[A-Z][a-z]+", prose)
