@@ -8,6 +8,7 @@ import numpy as np
 
 from labelmill.arrays import MISSING, Bools, Floats, Ints
 from labelmill.data.features import Column, Features
+from labelmill.data.structure import FLAT, Structure
 
 #: The indices of some labels, ascending.
 LabelSet: TypeAlias = tuple[int, ...]
@@ -30,6 +31,9 @@ class Labels:
         former, which come first.
     groups : int array of shape (n_rows,), or None
         Rows with the same number belong together, and no split separates them.
+    structure : Structure
+    true_classes : int array of shape (n_rows,), or None
+        In a multiple-label problem, which candidate is true, or MISSING. Only scoring reads it.
     """
 
     columns: tuple[Column, ...]
@@ -37,6 +41,8 @@ class Labels:
     weights: Floats
     n_given_train: int | None = None
     groups: Ints | None = None
+    structure: Structure = FLAT
+    true_classes: Ints | None = None
 
     @classmethod
     def of(cls, values: Ints | Bools, names: tuple[str, ...] | None = None) -> "Labels":
@@ -69,17 +75,37 @@ class Labels:
         return [tuple(listed[start:stop]) for start, stop in pairwise(bounds)]
 
     def take(self, rows: Ints) -> "Labels":
+        """Return some rows as a method may see them, so without their `true_classes`."""
         groups = None if self.groups is None else self.groups[rows]
-        return Labels(self.columns, self.values[rows], self.weights[rows], None, groups)
+        values, weights = self.values[rows], self.weights[rows]
+        return Labels(self.columns, values, weights, None, groups, self.structure)
+
+    def truth(self, rows: Ints) -> "Labels":
+        """Return some rows as answers are scored: with the true class in place of candidates."""
+        labels = self.take(rows)
+        if self.true_classes is None:
+            return labels
+        return replace(labels, values=one_hot(self.true_classes[rows], len(self.columns)))
 
     def take_columns(self, labels: LabelSet) -> "Labels":
-        columns = tuple(self.columns[label] for label in labels)
-        return replace(self, columns=columns, values=self.values[:, list(labels)])
+        """Return some labels, as those of a plain multi-label problem."""
+        columns, values = (
+            tuple(self.columns[label] for label in labels),
+            self.values[:, list(labels)],
+        )
+        return Labels(columns, values, self.weights, self.n_given_train, self.groups)
 
     def as_features(self) -> Features:
         """Return the labels as nominal columns."""
         values = np.where(self.values == MISSING, np.nan, self.values)
         return Features(self.columns, np.ascontiguousarray(values), np.zeros(len(self), dtype=bool))
+
+
+def one_hot(classes: Ints, n_classes: int) -> Ints:
+    """Return a label for each class. Where the class is MISSING, all of them are."""
+    values = (classes[:, None] == np.arange(n_classes)).astype(np.int8)
+    values[classes == MISSING] = MISSING
+    return values
 
 
 @dataclass(frozen=True)

@@ -1,52 +1,72 @@
-"""Clus's `hierarchical` column, read as tags: a row has its classes and all their ancestors."""
+"""A tree or a directed acyclic graph over the labels."""
 
-from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
-from labelmill.data.data_file import DataFile
-from labelmill.errors import shown
+from labelmill.arrays import Bools, Floats, Ints
 
-#: What stands between a row's classes.
-SEPARATOR = "@"
-
-
-def with_ancestors(file: DataFile, name: str) -> DataFile:
-    """Return the file with each list of classes in that column completed."""
-    index, parents = file.names.index(name), _parents(file.hierarchies[name])
-    columns, texts = list(file.table.columns), []
-    for code, text in enumerate(columns[index].values or ()):
-        waiting, found = list(filter(None, text.split(SEPARATOR))), set()
-        while waiting:
-            if (node := waiting.pop()) not in parents:
-                row = int(np.argmax(file.cells(index) == code))
-                raise file.fault(
-                    row, f"column {name!r} has {shown(node)}, which it does not declare."
-                )
-            if node not in found:
-                found.add(node)
-                waiting.extend(parents[node])
-        texts.append(SEPARATOR.join(sorted(found - {"root"})))
-    columns[index] = replace(columns[index], values=tuple(texts))
-    return replace(file, table=replace(file.table, columns=tuple(columns)))
+Cells = TypeVar("Cells", bound=NDArray[Any])
 
 
-def _parents(declared: Sequence[str]) -> dict[str, set[str]]:
-    """A graph declares its edges as parent/child, from `root`. A tree declares whole paths."""
-    parents: dict[str, set[str]] = defaultdict(set)
-    is_graph = all(one.count("/") == 1 for one in declared) and any(
-        one.startswith("root/") for one in declared
-    )
-    for path in declared:
-        if is_graph:
-            parent, child = path.split("/")
-            parents[child].add(parent)
-            parents.setdefault(parent, set())
-            continue
-        while path:
-            parent = path.rpartition("/")[0]
-            parents[path].update(filter(None, [parent]))
-            path = parent
-    return dict(parents)
+@dataclass(frozen=True)
+class Hierarchy:
+    """Each label's parents, which all come before it. The root is no label.
+
+    The methods take label sets or scores, of shape (n_rows, n_labels), and return new arrays.
+    """
+
+    parents: tuple[tuple[int, ...], ...]
+
+    @classmethod
+    def flat(cls, n_labels: int) -> "Hierarchy":
+        return cls(((),) * n_labels)
+
+    @cached_property
+    def edges(self) -> list[tuple[int, int]]:
+        """Every parent and child, in the children's order."""
+        return [(parent, child) for child, own in enumerate(self.parents) for parent in own]
+
+    @cached_property
+    def depths(self) -> Ints:
+        """The length of each label's longest way from the root, so 1 at the top."""
+        depths = np.ones(len(self.parents), dtype=np.int64)
+        for parent, child in self.edges:
+            depths[child] = max(depths[child], depths[parent] + 1)
+        return depths
+
+    @property
+    def is_tree(self) -> bool:
+        return all(len(own) < 2 for own in self.parents)
+
+    def weights(self, decay: float) -> Floats:
+        """Return Vens et al.'s weights: `decay` times the parents' mean, where the root has 1."""
+        weights = np.full(len(self.parents), decay)
+        for child, own in enumerate(self.parents):
+            if own:
+                weights[child] *= weights[list(own)].mean()
+        return weights
+
+    def capped(self, cells: Cells) -> Cells:
+        """Lower each label to the least of its ancestors. A set loses its orphans."""
+        lines = cells.T.copy()
+        for parent, child in self.edges:
+            np.minimum(lines[child], lines[parent], out=lines[child])
+        return lines.T.copy()
+
+    def lifted(self, cells: Cells) -> Cells:
+        """Raise each label to the greatest of its descendants. A set gains all its ancestors."""
+        lines = cells.T.copy()
+        for parent, child in reversed(self.edges):
+            np.maximum(lines[parent], lines[child], out=lines[parent])
+        return lines.T.copy()
+
+    def ends(self, sets: Bools) -> Bools:
+        """Return where the paths of sets end: at the labels that they hold with no child."""
+        lines, ends = sets.T.copy(), sets.T.copy()
+        for parent, child in self.edges:
+            ends[parent] &= ~lines[child]
+        return ends.T.copy()

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from labelmill.arrays import Ints
-from labelmill.data import hierarchy, libsvm
+from labelmill.data import clus, libsvm
 from labelmill.data.arff_reader import read_arff
 from labelmill.data.data_file import DataFile
 from labelmill.data.dataset import Dataset, Labels, Layout
@@ -68,8 +68,8 @@ def _read_arff(
     if reading.labels is not None or not all(name in file.hierarchies for file in files):
         return files, reading, []
     return (
-        [hierarchy.with_ancestors(file, name) for file in files],
-        replace(reading, tags=name, tag_separator=hierarchy.SEPARATOR),
+        [clus.with_ancestors(file, name) for file in files],
+        replace(reading, tags=name, tag_separator=clus.SEPARATOR),
         [f"The hierarchy {name!r} was read as flat labels: classes and their ancestors."],
     )
 

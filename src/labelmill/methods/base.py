@@ -10,6 +10,7 @@ import numpy as np
 from labelmill.arrays import Bools, Floats
 from labelmill.data.dataset import Labels, LabelSet
 from labelmill.data.features import Features
+from labelmill.data.structure import BINARY_TASKS, Task
 from labelmill.errors import InputError
 from labelmill.learners.base import CANNOT_EXPLAIN, Learner
 from labelmill.methods.tables import Table, Transformation
@@ -85,6 +86,8 @@ class MultiLabelModel(ABC):
 class Method:
     """A multi-label method. Subclasses are frozen dataclasses of their options."""
 
+    #: The kinds of problem that it can learn.
+    tasks: ClassVar[tuple[Task, ...]] = BINARY_TASKS
     #: Whether MEKA scores the method by its 0/1 label sets, as the `meka` conventions then do.
     meka_scores_sets: ClassVar[bool] = False
     #: The installed packages, besides numpy, whose version can change a result.

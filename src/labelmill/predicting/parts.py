@@ -12,6 +12,8 @@ PARTS = {
     "Embedding": "labelmill.data.embedding:Embedding",
     "Column": "labelmill.data.features:Column",
     "Compressed": "labelmill.data.features:Compressed",
+    "Hierarchy": "labelmill.data.hierarchy:Hierarchy",
+    "Structure": "labelmill.data.structure:Structure",
     "TermWeights": "labelmill.data.terms:TermWeights",
     "Rule": "labelmill.evaluation.thresholds:Rule",
     "Forest": "labelmill.learners.j48.forest:Forest",
