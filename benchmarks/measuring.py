@@ -54,7 +54,7 @@ def run_parts(*parts: Callable[[], None]) -> None:
 
 def public_data(name: str) -> Dataset:
     paths = {role: kept_copy(file) for role, file in find_entry(name).files.items()}
-    return load_dataset(paths["data"], paths.get("test"), paths.get("labels"))
+    return load_dataset(**paths, reading=find_entry(name).reading)
 
 
 def timed(work: Callable[[], Result], repeats: int = 1) -> tuple[float, Result]:

@@ -27,7 +27,7 @@ def parse(
 ) -> None:
     paths = dict(zip(sorted(checksums), files, strict=True))
     try:
-        dataset = load_dataset(paths["data"], paths.get("test"), paths.get("labels"), reading)
+        dataset = load_dataset(**paths, reading=reading)
     finally:
         # The cache key holds these checksums, so it must never name another content.
         for role, path in paths.items():

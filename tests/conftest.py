@@ -56,7 +56,7 @@ class PublicData:
     def _load(self, name):
         self.mirror_with(name)
         paths = {role: self.folder / file.path for role, file in find_entry(name).files.items()}
-        return load_dataset(paths["data"], paths.get("test"), paths.get("labels"))
+        return load_dataset(**paths, reading=find_entry(name).reading)
 
 
 @pytest.fixture(scope="session")

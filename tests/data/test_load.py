@@ -114,11 +114,11 @@ def test_headers_that_disagree_name_the_column(arff):
 def test_hierarchical_column_gives_classes_with_their_ancestors(arff, declared, rows, sets):
     labels = load_dataset(arff(c=f"hierarchical {declared}", rows=rows)).labels
     assert [{labels.names[at] for at in own} for own in labels.sets()] == sets
-    with pytest.raises(InputError, match=r"line 8: .* has 'z', which it does not declare"):
+    with pytest.raises(InputError, match=r"line 8: .* does not declare the unknown label 'z'"):
         load_dataset(arff(c=f"hierarchical {declared}", rows=f"{rows}\n0,5,z"))
 
 
-#: Rows, features and labels, as MEKA and Mulan list them.
+#: Rows, features and labels, as their collections list them.
 SIZES = {
     "meka/scene": (2407, 294, 6),
     "meka/enron": (1702, 1001, 53),
@@ -128,14 +128,16 @@ SIZES = {
     "mulan/genbase": (662, 1186, 27),
     "mulan/medical": (978, 1449, 45),
     "mulan/yeast": (2417, 103, 14),
+    "clus/eisen_fun": (2424, 79, 461),
+    "clus/pheno_go": (1586, 69, 3127),
+    "meka/solar_flare": (323, 10, 15),
+    "weka/soybean": (683, 35, 19),
     "demo": (800, 64, 10),
 }
 
 
-@pytest.mark.parametrize(
-    "name", [name for name, entry in catalogue().items() if entry.task == "multi-label"]
-)
-def test_every_multi_label_set_of_the_catalogue_loads(public, name):
+@pytest.mark.parametrize("name", catalogue())
+def test_every_set_of_the_catalogue_loads(public, name):
     dataset = public.load.__wrapped__(name)
     shape = (len(dataset.features), len(dataset.features.columns), len(dataset.labels.columns))
     assert len(dataset.labels) == shape[0]

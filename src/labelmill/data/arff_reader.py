@@ -23,6 +23,16 @@ def read_arff(path: Path, encoding: str = "utf-8") -> DataFile:
     return file
 
 
+def read_header(path: Path, encoding: str) -> Header:
+    """Read as far as @data. A fault is raised without its line."""
+    header = Header()
+    for _, line in numbered_lines(path, encoding):
+        header.read_line(line)
+        if header.complete:
+            break
+    return header
+
+
 def arff_batches(path: Path, encoding: str, size: int) -> Iterator[DataFile]:
     """Yield a file's rows, `size` at a time."""
     header, rows, decoder, is_empty = Header(), _Rows(), None, True

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+from labelmill.data.reading import Reading
 from labelmill.errors import InputError, unknown
 from labelmill.home import HOME
 
@@ -30,11 +31,11 @@ class CatalogueFile:
 
 @dataclass(frozen=True)
 class CatalogueEntry:
-    """A data set. Its `files` are under the keys `data`, and perhaps `test` and `labels`."""
+    """A data set, and how to read it. Its `files` are named as `load_dataset` takes them."""
 
     name: str
     credit: str
-    task: str
+    reading: Reading
     files: dict[str, CatalogueFile]
 
 
@@ -45,7 +46,7 @@ def catalogue() -> dict[str, CatalogueEntry]:
         name: CatalogueEntry(
             name,
             entry.pop("credit"),
-            entry.pop("task", "multi-label"),
+            Reading(**entry.pop("reading", {})),
             {role: CatalogueFile(**file) for role, file in entry.items()},
         )
         for name, entry in entries.items()

@@ -53,6 +53,7 @@ class DataFile:
             Features.stacked([file.table.recoded(columns) for file in files]),
             np.concatenate([file.weights for file in files]),
             files[0].relation,
+            files[0].hierarchies,
         )
 
     @property

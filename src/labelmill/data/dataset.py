@@ -1,6 +1,8 @@
 """A multi-label data set in memory."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import pairwise
 from typing import TypeAlias
 
@@ -51,6 +53,14 @@ class Labels:
         names = names or tuple(f"y{index}" for index in range(values.shape[1]))
         return cls(tuple(Column(name, ("0", "1")) for name in names), values, np.ones(len(values)))
 
+    @classmethod
+    def of_targets(cls, targets: tuple[Column, ...], classes: Ints, weights: Floats) -> "Labels":
+        """Make a label for each value of each target, given `classes` of (n_rows, n_targets)."""
+        names = (f"{one.name}={value}" for one in targets for value in one.values or ())
+        blocks = [one_hot(classes[:, at], len(one.values or ())) for at, one in enumerate(targets)]
+        labels = cls.of(np.hstack(blocks), tuple(names))
+        return replace(labels, weights=weights, structure=Structure("multi-target", None, targets))
+
     def __len__(self) -> int:
         return len(self.values)
 
@@ -95,10 +105,31 @@ class Labels:
         )
         return Labels(columns, values, self.weights, self.n_given_train, self.groups)
 
-    def as_features(self) -> Features:
-        """Return the labels as nominal columns."""
-        values = np.where(self.values == MISSING, np.nan, self.values)
-        return Features(self.columns, np.ascontiguousarray(values), np.zeros(len(self), dtype=bool))
+    @cached_property
+    def targets(self) -> "Targets":
+        """The columns to predict: the targets, or else each label as one with two values."""
+        if not self.structure.targets:
+            return Targets(self.columns, self.values)
+        blocks = (self.values[:, span] for span in self.structure.spans)
+        classes = [
+            np.where(block[:, 0] == MISSING, MISSING, block.argmax(axis=1)) for block in blocks
+        ]
+        return Targets(self.structure.targets, np.column_stack(classes))
+
+
+@dataclass(frozen=True, eq=False)
+class Targets:
+    """Nominal columns, with `classes` of shape (n_rows, n_targets): value indices or MISSING."""
+
+    columns: tuple[Column, ...]
+    classes: Ints
+
+    def as_features(self, which: Sequence[int]) -> Features:
+        """Return some of the targets as nominal features."""
+        classes = self.classes[:, list(which)]
+        values = np.ascontiguousarray(np.where(classes == MISSING, np.nan, classes))
+        columns = tuple(self.columns[target] for target in which)
+        return Features(columns, values, np.zeros(len(values), dtype=bool))
 
 
 def one_hot(classes: Ints, n_classes: int) -> Ints:

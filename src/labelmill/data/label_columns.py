@@ -13,6 +13,7 @@ from labelmill.errors import InputError, listing
 
 IRRELEVANT_WORDS = {"0", "0.0", "-1", "false", "f", "no", "n", "absent", "negative", "neg"}
 RELEVANT_WORDS = {"1", "1.0", "+1", "true", "t", "yes", "y", "present", "positive", "pos"}
+TARGETS_ADVICE = "Columns that each have one of several values are `targets`."
 
 
 def read_labels(file: DataFile, indices: Sequence[int]) -> Labels:
@@ -25,12 +26,22 @@ def read_labels(file: DataFile, indices: Sequence[int]) -> Labels:
 
 def blank_labels(file: DataFile, n_labels: int) -> Ints:
     """Return a matrix in which no row has a label yet."""
+    require_room(file, n_labels)
+    return np.zeros((len(file.table), n_labels), dtype=np.int8)
+
+
+def require_room(file: DataFile, n_labels: int) -> None:
     if len(file.table) * n_labels > MAX_LABEL_CELLS:
         raise InputError(
             f"{file.name}: {len(file.table):,} rows × {n_labels:,} labels is more than the limit "
             f"of {MAX_LABEL_CELLS:,}. `min_count` drops rare tags."
         )
-    return np.zeros((len(file.table), n_labels), dtype=np.int8)
+
+
+def is_yes_or_no(values: Sequence[str]) -> bool:
+    """Whether a column's declared values are at most one word for no, and one for yes."""
+    n_no, n_yes = (len(_among(values, words)) for words in (IRRELEVANT_WORDS, RELEVANT_WORDS))
+    return n_no <= 1 and n_yes <= 1 and n_no + n_yes == len(values)
 
 
 def _read_label(file: DataFile, index: int) -> tuple[Column, Ints]:
@@ -45,7 +56,9 @@ def _read_label(file: DataFile, index: int) -> tuple[Column, Ints]:
         words, relevant = ("0", "1"), cells == 1
         if (wrong := known & ~relevant & (cells != 0)).any():
             row = int(wrong.argmax())
-            raise file.fault(row, f"label {column.name!r} is {cells[row]:g}; expected 0 or 1.")
+            raise file.fault(
+                row, f"label {column.name!r} is {cells[row]:g}; expected 0 or 1. {TARGETS_ADVICE}"
+            )
     else:
         words = _irrelevant_and_relevant(file, column.name, column.values)
         relevant = np.isin(cells, np.flatnonzero(np.array(column.values) == words[1]))
@@ -53,11 +66,14 @@ def _read_label(file: DataFile, index: int) -> tuple[Column, Ints]:
 
 
 def _irrelevant_and_relevant(file: DataFile, name: str, values: tuple[str, ...]) -> tuple[str, str]:
-    irrelevant = [value for value in values if value.casefold() in IRRELEVANT_WORDS]
-    relevant = [value for value in values if value.casefold() in RELEVANT_WORDS]
-    if len(irrelevant) > 1 or len(relevant) > 1 or len(irrelevant + relevant) < len(values):
+    if not is_yes_or_no(values):
         raise InputError(
             f"{file.name}: label {name!r} declares the values {listing(values)}; "
-            "expected 0 and 1, no and yes, or false and true."
+            f"expected 0 and 1, no and yes, or false and true. {TARGETS_ADVICE}"
         )
+    irrelevant, relevant = _among(values, IRRELEVANT_WORDS), _among(values, RELEVANT_WORDS)
     return (irrelevant or ["0"])[0], (relevant or ["1"])[0]
+
+
+def _among(values: Sequence[str], words: set[str]) -> list[str]:
+    return [value for value in values if value.casefold() in words]

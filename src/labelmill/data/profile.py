@@ -7,10 +7,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from labelmill.arrays import MISSING, Ints
-from labelmill.data.dataset import Dataset
+from labelmill.data.dataset import Dataset, Labels
+from labelmill.data.hierarchy import Hierarchy
 
 #: Co-occurrence is kept for this many of the most frequent labels.
 MOST_PAIRED = 15
+#: Below this share of rows with no label, those are taken for oversights.
+RARELY_UNLABELLED = 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,12 +28,15 @@ class Profile:
         The number of rows with each label, the most frequent first.
     together : int array of shape (n, n)
         The number of rows with both of two labels, for the first n of `frequencies`.
+    unlabelled : float
+        The share of rows with no label.
     """
 
     n_rows: int
     facts: dict[str, str]
     frequencies: dict[str, int]
     together: Ints
+    unlabelled: float
 
 
 def profile_of(dataset: Dataset) -> Profile:
@@ -39,19 +45,40 @@ def profile_of(dataset: Dataset) -> Profile:
     order = np.argsort(-counts, kind="stable")
     common = relevant[:, order[:MOST_PAIRED]].astype(float)
     frequencies = {labels.names[label]: int(counts[label]) for label in order}
-    return Profile(len(labels), _facts(dataset), frequencies, (common.T @ common).astype(int))
+    together, unlabelled = (common.T @ common).astype(int), float((~relevant.any(axis=1)).mean())
+    return Profile(len(labels), _facts(dataset), frequencies, together, unlabelled)
 
 
 def _facts(dataset: Dataset) -> dict[str, str]:
-    labels, relevant = dataset.labels, dataset.labels.relevant
+    labels = dataset.labels
     kinds = Counter(column.type_name for column in dataset.features.columns)
     by_kind = ", ".join(f"{count:,} {kind}" for kind, count in kinds.most_common())
+    facts = {
+        "Task": labels.structure.task,
+        "Rows": f"{len(labels):,}",
+        "Features": f"{kinds.total():,} ({by_kind})",
+    }
+    if labels.structure.targets:
+        facts |= _target_facts(labels)
+    elif labels.true_classes is not None:
+        facts |= _candidate_facts(labels, labels.true_classes)
+    else:
+        facts |= _label_facts(labels)
+    if hierarchy := labels.structure.hierarchy:
+        facts |= _hierarchy_facts(labels, hierarchy)
+    if missing := np.count_nonzero(labels.targets.classes == MISSING):
+        facts["Missing label values"] = f"{missing:,}"
+    if labels.groups is not None:
+        facts["Groups"] = f"{len(np.unique(labels.groups)):,}"
+    return facts
+
+
+def _label_facts(labels: Labels) -> dict[str, str]:
+    relevant = labels.relevant
     counts = relevant.sum(axis=0)
     # A label's imbalance ratio is how many times rarer it is than the commonest.
     ratios = counts.max() / counts[counts > 0] if counts.any() else np.array([math.nan])
-    facts = {
-        "Rows": f"{len(labels):,}",
-        "Features": f"{kinds.total():,} ({by_kind})",
+    return {
         "Labels": f"{len(labels.columns):,}",
         "Cardinality": f"{labels.cardinality:.3f}",
         "Density": f"{labels.cardinality / len(labels.columns):.3f}",
@@ -59,8 +86,29 @@ def _facts(dataset: Dataset) -> dict[str, str]:
         "Imbalance ratio": f"mean {ratios.mean():.2f}, largest {ratios.max():.2f}",
         "Rows with no label": f"{np.count_nonzero(~relevant.any(axis=1)):,}",
     }
-    if missing := np.count_nonzero(labels.values == MISSING):
-        facts["Missing label values"] = f"{missing:,}"
-    if labels.groups is not None:
-        facts["Groups"] = f"{len(np.unique(labels.groups)):,}"
-    return facts
+
+
+def _target_facts(labels: Labels) -> dict[str, str]:
+    sizes = sorted({len(target.values or ()) for target in labels.structure.targets})
+    return {
+        "Targets": f"{len(labels.structure.targets):,}",
+        "Values of a target": " to ".join(dict.fromkeys(f"{sizes[end]:,}" for end in (0, -1))),
+        "Distinct combinations": f"{len(set(labels.sets())):,}",
+    }
+
+
+def _candidate_facts(labels: Labels, true_classes: Ints) -> dict[str, str]:
+    return {
+        "Classes": f"{len(labels.columns):,}",
+        "Candidates a row": f"{labels.cardinality:.3f}",
+        "Rows with a known class": f"{np.count_nonzero(true_classes != MISSING):,}",
+    }
+
+
+def _hierarchy_facts(labels: Labels, hierarchy: Hierarchy) -> dict[str, str]:
+    paths = hierarchy.ends(labels.relevant).sum(axis=1)
+    shape = "tree" if hierarchy.is_tree else "directed acyclic graph"
+    return {
+        "Hierarchy": f"a {shape} of depth {hierarchy.depths.max()}",
+        "Paths a row": "one" if paths.max() <= 1 else f"{paths.mean():.2f}, up to {paths.max()}",
+    }

@@ -3,17 +3,21 @@
 import codecs
 from dataclasses import dataclass
 from pathlib import PurePath
-from typing import Annotated, Literal, TypeAlias
+from typing import Annotated, Literal, TypeAlias, get_args
 
-from annotated_types import Ge
+from annotated_types import Ge, MinLen
 
+from labelmill.data.structure import Task
 from labelmill.data.text import COMPRESSIONS
 from labelmill.errors import InputError, listing, shown
 
 Format: TypeAlias = Literal["arff", "csv", "excel", "parquet", "jsonl", "libsvm"]
 DateOrder: TypeAlias = Literal["dmy", "mdy"]
+HierarchyWord: TypeAlias = Literal["paths", "declared", "flat"]
 
-_SUFFIXES: dict[Format, tuple[str, ...]] = {
+#: Any other `hierarchy` in a study names a file.
+HIERARCHY_WORDS = get_args(HierarchyWord)
+SUFFIXES: dict[Format, tuple[str, ...]] = {
     "arff": (".arff",),
     "csv": (".csv", ".tsv", ".tab", ".txt"),
     "excel": (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"),
@@ -78,11 +82,11 @@ class Spelling:
         suffixes = [one for one in map(str.lower, path.suffixes) if one not in COMPRESSIONS]
         # A bare .zip or .gz most often holds a CSV file.
         suffix = suffixes[-1] if suffixes else ".csv" * bool(path.suffix)
-        found = self.format or next((key for key, own in _SUFFIXES.items() if suffix in own), None)
+        found = self.format or next((key for key, own in SUFFIXES.items() if suffix in own), None)
         if found is None:
             raise InputError(
                 f"the name {path.name} does not tell the file's format. "
-                f"Set `format` to one of {listing(_SUFFIXES)}."
+                f"Set `format` to one of {listing(SUFFIXES)}."
             )
         return found
 
@@ -99,6 +103,22 @@ class Reading(Spelling):
         Instead, the one column that lists each row's labels.
     tag_separator : str
         What stands between two tags.
+    hierarchy : {"paths", "declared", "flat"}
+        Whether labels are paths such as science/physics; or a Clus header, a Mulan XML file or a
+        table of parents and children declares their hierarchy; or any such is to be ignored.
+    level_separator : str
+        What stands between the steps of a path.
+    targets : int or list of str
+        Instead of labels, the columns that each have one of several values.
+    candidates : str
+        Instead, the column that lists each row's possible classes, of which one is true.
+    truth : str
+        The column of true classes, which only scoring sees.
+    false_candidates : float
+        With `truth` alone, how candidates are made up: below 1, the chance of each false class to
+        be one; otherwise their number a row.
+    seed : int
+        For that draw.
     min_count : int
         Labels that fewer rows have are dropped.
     text, categorical : list of str
@@ -114,6 +134,13 @@ class Reading(Spelling):
     labels: int | tuple[str, ...] | None = None
     tags: str | None = None
     tag_separator: str | None = None
+    hierarchy: HierarchyWord | None = None
+    level_separator: Annotated[str, MinLen(1)] | None = None
+    targets: int | tuple[str, ...] | None = None
+    candidates: str | None = None
+    truth: str | None = None
+    false_candidates: Annotated[float, Ge(0)] = 0.0
+    seed: Annotated[int, Ge(0)] = 1
     min_count: Annotated[int, Ge(0)] = 0
     text: tuple[str, ...] = ()
     categorical: tuple[str, ...] = ()
@@ -123,17 +150,48 @@ class Reading(Spelling):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if self.tags is not None and self.labels is not None:
-            raise InputError("a data set has `labels` or `tags`, but not both.")
-        for key in ("labels", "text", "categorical", "ignore"):
+        if self.level_separator and not self.hierarchy:
+            object.__setattr__(self, "hierarchy", "paths")
+        self._require_one_task()
+        for key in ("labels", "targets", "text", "categorical", "ignore"):
             names = getattr(self, key)
             if isinstance(names, str | list | tuple):
                 names = [names] if isinstance(names, str) else names
                 object.__setattr__(self, key, tuple(sorted(set(names))))
 
     @property
+    def task(self) -> Task:
+        if self.targets is not None:
+            return "multi-target"
+        if self.candidates or self.truth:
+            return "multiple-label"
+        return "hierarchical" if self.hierarchy in ("paths", "declared") else "multi-label"
+
+    @property
+    def names_other_labels(self) -> bool:
+        """Whether the options say what to predict, other than by `tags`."""
+        return self.labels is not None or self.task in ("multi-target", "multiple-label")
+
+    @property
     def named(self) -> list[str]:
         """The columns that the options name."""
-        labels = self.labels if isinstance(self.labels, tuple) else ()
-        single = filter(None, (self.tags, self.id, self.group))
-        return [*labels, *single, *self.text, *self.categorical, *self.ignore]
+        lists = (self.labels, self.targets, self.text, self.categorical, self.ignore)
+        single = filter(None, (self.tags, self.candidates, self.truth, self.id, self.group))
+        return [*(name for own in lists if isinstance(own, tuple) for name in own), *single]
+
+    def _require_one_task(self) -> None:
+        keys = ("labels", "tags", "targets", "candidates" if self.candidates else "truth")
+        if len(given := [key for key in keys if getattr(self, key) is not None]) > 1:
+            raise InputError(f"a data set has `{given[0]}` or `{given[1]}`, but not both.")
+        for key in ("hierarchy", "min_count"):
+            if getattr(self, key) and self.task in ("multi-target", "multiple-label"):
+                raise InputError(f"`{key}` goes with `labels` or `tags`, not with `{given[0]}`.")
+        if self.level_separator and self.hierarchy != "paths":
+            raise InputError("`level_separator` goes with `hierarchy: paths`.")
+        if self.false_candidates and (self.candidates or not self.truth):
+            raise InputError("`false_candidates` goes with `truth`, in place of `candidates`.")
+        if self.false_candidates > 1 and self.false_candidates % 1:
+            raise InputError(
+                f"`false_candidates` is {self.false_candidates:g}; expected a chance below 1, or a "
+                "whole number."
+            )

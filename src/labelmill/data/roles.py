@@ -42,10 +42,14 @@ class Finder:
 
 @dataclass(frozen=True)
 class Roles:
-    """The indices of a file's columns, ascending, by what they are for."""
+    """The indices of a file's columns, ascending, by what they are for.
+
+    Targets count as `labels`, and candidates as `tags`.
+    """
 
     labels: list[int]
     tags: list[int]
+    truth: list[int]
     text: list[int]
     categorical: list[int]
     id: list[int]
@@ -63,30 +67,40 @@ class Roles:
             own = [given] if isinstance(given, str) else given
             return sorted({finder.find(name, f"`{key}` names") for name in own})
 
-        roles = {key: found(key) for key in ("tags", "text", "categorical", "id", "group")}
-        ignored = set(found("ignore"))
-        if isinstance(reading.labels, tuple) or reading.tags:
-            labels = found("labels")
+        keys = ("tags", "candidates", "truth", "text", "categorical", "id", "group")
+        roles, ignored = {key: found(key) for key in keys}, set(found("ignore"))
+        key = "labels" if reading.targets is None else "targets"
+        if isinstance(chosen := getattr(reading, key), tuple) or any(map(roles.get, keys[:3])):
+            labels = found(key)
         else:
-            labels = _counted(file_name, len(names), reading.labels, relation)
-        roles["labels"] = [index for index in labels if index not in ignored]
+            labels = _counted(file_name, len(names), chosen, relation)
+        roles[key] = [index for index in labels if index not in ignored]
         _require_one_role_each(file_name, names, roles | {"ignore": sorted(ignored)})
-        taken = ignored.union(*(roles[key] for key in ("labels", "tags", "id", "group")))
+        roles["labels"] = roles.pop(key)
+        roles["tags"] += roles.pop("candidates")
+        answers = [*roles["labels"], *roles["tags"], *roles["truth"]]
+        taken = ignored.union(answers, roles["id"], roles["group"])
         features = [index for index in range(len(names)) if index not in taken]
-        if not features or not (roles["labels"] or roles["tags"]):
+        if not features or not answers:
             raise InputError(f"{file_name}: at least one feature and one label must remain.")
         return cls(**roles, features=features)
 
 
-def names_in_xml(path: Path) -> tuple[str, ...]:
-    """Return the labels that a Mulan XML file names."""
+def labels_in_xml(path: Path) -> list[tuple[str | None, str]]:
+    """Return each label of a Mulan XML file, after the label that it is nested in, if any."""
     try:
-        elements = ElementTree.parse(path).iterfind(".//{*}label")
+        root = ElementTree.parse(path).getroot()
     except (OSError, ElementTree.ParseError, LookupError, ValueError) as error:
         raise InputError(f"{path.name} cannot be read as XML: {error}") from error
-    if not (names := tuple(element.get("name", "") for element in elements)):
+    labels = root.findall(".//{*}label")
+    if not labels:
         raise InputError(f'{path.name} names no label; expected <label name="..."> elements.')
-    return names
+    parents = {child: label.get("name") for label in labels for child in label}
+    return [(parents.get(label), label.get("name", "")) for label in labels]
+
+
+def names_in_xml(path: Path) -> tuple[str, ...]:
+    return tuple(name for _, name in labels_in_xml(path))
 
 
 def _require_one_role_each(

@@ -13,18 +13,25 @@ from labelmill.data.splits import Fold
 from labelmill.errors import listing
 
 _MOST_NAMED = 8
+_UNSEEN = {
+    **dict.fromkeys(
+        ("multi-label", "hierarchical"),
+        "test rows have a label set that no training row has, which LC and PS cannot predict",
+    ),
+    "multi-target": (
+        "test rows have a combination that no training row has, which NSR cannot predict"
+    ),
+}
 
 
 def split_warnings(dataset: Dataset, folds: Sequence[Fold]) -> list[str]:
     labels = dataset.labels
     warnings = list(_absent_labels(labels, folds))
     repeated = "test rows have the same features as a training row, which flatters every method"
-    unseen = "test rows have a label set that no training row has, which LC and PS cannot predict"
     n_tested = sum(len(fold.test) for fold in folds)
-    counts = {
-        repeated: _in_training(_numbered(_digests(dataset.features)), folds),
-        unseen: n_tested - _in_training(_numbered(labels.sets()), folds),
-    }
+    counts = {repeated: _in_training(_numbered(_digests(dataset.features)), folds)}
+    if unseen := _UNSEEN.get(labels.structure.task):
+        counts[unseen] = n_tested - _in_training(_numbered(labels.sets()), folds)
     if labels.groups is not None:
         counts["test rows are in a group that also trains"] = _in_training(labels.groups, folds)
     for what, count in counts.items():

@@ -17,6 +17,7 @@ from labelmill.data.roles import plain_name
 from labelmill.errors import InputError, listing, shown
 
 _SEPARATORS = (";", "|", ",", "\n")
+_LEVEL_SEPARATORS = ("/", "->", ">", "::", "\\")
 _BRACKETS = ("[]", "{}")
 # What programs write in place of an empty cell.
 _NO_TAGS = {"nan", "null", "n/a", "#n/a", "-"}
@@ -80,6 +81,19 @@ def separators_in(texts: Sequence[str]) -> list[str]:
     """Return the separators that occur outside lists, the likeliest first."""
     plain = [text.strip() for text in texts if not _is_list(text.strip())]
     return [one for one in _SEPARATORS if any(one in text for text in plain)]
+
+
+def level_separator_in(names: Sequence[str]) -> str | None:
+    """Return what stands between the steps of names that are paths; None if they seem not to be.
+
+    They are if most have steps, and some share their first: unlike "I/O" and "TCP/IP".
+    """
+    for separator in _LEVEL_SEPARATORS:
+        paths = [name for name in names if separator in name]
+        firsts = {plain_name(name.partition(separator)[0]) for name in paths}
+        if 2 * len(paths) >= len(names) and len(firsts) < len(paths):
+            return separator
+    return None
 
 
 def _only_separator(file: DataFile, index: int) -> str:

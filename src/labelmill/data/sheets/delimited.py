@@ -21,12 +21,19 @@ _SEPARATORS = ",;\t|"
 
 
 def delimited_sheets(path: Path, spelling: Spelling, wanted: Collection[str]) -> Iterator[Sheet]:
+    records, separator = delimited_records(path, spelling, wanted)
+    return sheets_below_header(path.name, records, wanted, spelling.header, separator)
+
+
+def delimited_records(
+    path: Path, spelling: Spelling, wanted: Collection[str]
+) -> tuple[Iterator[Record], str]:
+    """Return the rows that are not blank, and what separates their cells."""
     csv.field_size_limit(MAX_LINE_LENGTH)
     separator = spelling.separator or max(
         _SEPARATORS, key=lambda one: _merit(path, spelling, wanted, one)
     )
-    records = _records(path, spelling, separator)
-    return sheets_below_header(path.name, records, wanted, spelling.header, separator)
+    return _records(path, spelling, separator), separator
 
 
 def _merit(

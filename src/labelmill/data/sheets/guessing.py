@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from dataclasses import replace
 from itertools import groupby
+from typing import Any
 
 import numpy as np
 
@@ -29,12 +30,12 @@ def guess_roles(sheet: Sheet, given: Reading) -> tuple[Reading, list[str]]:
     named = {sheet.finder.find(name, "the options name") for name in given.named}
     free = {name: sheet.columns[name] for at, name in enumerate(sheet.names) if at not in named}
     reading, remarks = given, list[str]()
-    if given.tags is None and given.labels is None:
+    if given.tags is None and not given.names_other_labels:
         reading, remarks = _with_labels(sheet.name, free, given)
-    elif isinstance(count := given.labels, int):
-        reading = replace(
-            given, labels=tuple(sheet.names[:count] if count > 0 else sheet.names[count:])
-        )
+    for key in ("labels", "targets"):
+        if isinstance(count := getattr(given, key), int):
+            names: Any = tuple(sheet.names[:count] if count > 0 else sheet.names[count:])
+            reading = replace(given, **{key: names})
     kinds = {
         name: kind_of(name, cells) for name, cells in free.items() if name not in reading.named
     }
@@ -69,7 +70,7 @@ def _with_labels(file: str, free: dict[str, Cells], given: Reading) -> tuple[Rea
     if len(marks) < 2:
         raise InputError(
             f"{file}: found neither a column that lists tags nor several yes-or-no columns, among "
-            f"{listing(map(repr, free), 20)}. Name them with --tags or --labels."
+            f"{listing(map(repr, free), 20)}. Name them with --tags, --labels or --targets."
         )
     others = listing(repr(name) for name in flags if name not in marks)
     remarks = [

@@ -15,7 +15,7 @@ from labelmill.data.sheets.header import UNNAMED
 from labelmill.data.sheets.kinds import Kind, column_of, kind_of
 from labelmill.data.sheets.marks import read_marks
 from labelmill.data.sheets.sheet import Sheet, distinct
-from labelmill.data.sheets.values import ValueReader
+from labelmill.data.sheets.values import ValueReader, category_codes
 from labelmill.errors import InputError, listing
 
 _ADVICE = "Correct or empty the cell, or list the column under `categorical` or `ignore`."
@@ -48,18 +48,24 @@ def load_sheets(
     columns, notes = _typed_columns(sheet, roles)
     reader = ValueReader(reading, _ADVICE)
     parts = [reader.table(sheet, columns)] if columns else []
-    parts += [_marks(sheet, sheet.names[at]) for at in roles.labels]
-    parts += [_tags(sheet, sheet.names[at]) for at in roles.tags]
+    answers = [_classes if reading.targets is not None else _marks] * len(roles.labels)
+    answers += [_tags] * len(roles.tags) + [_classes] * len(roles.truth)
+    for read, at in zip(answers, [*roles.labels, *roles.tags, *roles.truth], strict=True):
+        parts.append(read(sheet, sheet.names[at]))
     # Only the name of the id is needed, to find it in new files.
     unread = (Column(sheet.names[at]) for at in roles.id if at not in roles.group)
     parts += [Features.of(np.zeros((len(sheet), 1)), (column,)) for column in unread]
-    table, rows = Features.joined(parts), np.split(np.arange(len(sheet)), [len(first)])
+    table = Features.joined(parts)
+    rows = np.split(np.arange(len(sheet)), np.cumsum([len(own) for own in sheets[:-1]], dtype=int))
     files = [
         DataFile(own.origins, table.take(own_rows), np.ones(len(own)))
-        for own, own_rows in zip(sheets, rows, strict=False)
+        for own, own_rows in zip(sheets, rows, strict=True)
     ]
-    labels = tuple(sheet.names[at] for at in roles.labels) or None
-    return files, replace(reading, labels=labels, ignore=(), dates=reader.dates), notes
+    # The columns have moved, so a count no longer finds them.
+    names = tuple(sheet.names[at] for at in roles.labels) or None
+    labels, targets = (names, None) if reading.targets is None else (None, names)
+    reading = replace(reading, labels=labels, targets=targets, ignore=(), dates=reader.dates)
+    return files, reading, notes
 
 
 def _named_as(train: Sheet, test: Sheet) -> Sheet:
@@ -93,6 +99,11 @@ def _typed_columns(sheet: Sheet, roles: Roles) -> tuple[list[Column], list[str]]
 
 def _marks(sheet: Sheet, name: str) -> Features:
     return Features.of(read_marks(sheet, name)[:, None], (Column(name, ("0", "1")),))
+
+
+def _classes(sheet: Sheet, name: str) -> Features:
+    column = column_of(name, sheet.columns[name], "categorical")
+    return Features.of(category_codes(sheet.columns[name], column.values or ())[:, None], (column,))
 
 
 def _tags(sheet: Sheet, name: str) -> Features:

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from labelmill.arrays import Floats
-from labelmill.data.label_columns import IRRELEVANT_WORDS, RELEVANT_WORDS
+from labelmill.data.label_columns import IRRELEVANT_WORDS, RELEVANT_WORDS, TARGETS_ADVICE
 from labelmill.data.sheets.sheet import Sheet, distinct
 from labelmill.data.sheets.values import MISSING_WORDS, category_key
 from labelmill.errors import shown
@@ -27,7 +27,8 @@ def read_marks(sheet: Sheet, name: str) -> Floats:
             raise sheet.fault(
                 int((codes == code).argmax()),
                 f"label {name!r} is {shown(texts[code])}; expected 1 or 0, yes or no, true or "
-                "false, X or a blank, or ? if unknown. A column that lists labels is `tags`.",
+                "false, X or a blank, or ? if unknown. A column that lists labels is `tags`. "
+                + TARGETS_ADVICE,
             )
     values = np.array([MEANINGS[key] for key in keys])
     if 0 not in values:

@@ -77,7 +77,7 @@ class ValueReader:
                 texts, matrix[:, at] = distinct(cells)
                 typed[at] = Column(column.name, tuple(texts), "text")
             elif column.values is not None:
-                matrix[:, at] = _categories(cells, column.values)
+                matrix[:, at] = category_codes(cells, column.values)
             elif (values := self._quantities(sheet, column, at_once=True)) is None:
                 unclear.append(at)
             else:
@@ -130,7 +130,7 @@ def _sole(ways: set[str]) -> str | None:
     return next(iter(ways)) if len(ways) == 1 else None
 
 
-def _categories(cells: Cells, values: Sequence[str]) -> Floats:
+def category_codes(cells: Cells, values: Sequence[str]) -> Floats:
     exact = {value: code for code, value in enumerate(values)}
     alike = {category_key(value): code for value, code in exact.items()}
     texts, codes = distinct(cells)

@@ -15,11 +15,16 @@ from labelmill.errors import InputError, listing, unknown
 
 
 def workbook_sheets(path: Path, spelling: Spelling, wanted: Collection[str]) -> Iterator[Sheet]:
+    records = workbook_records(path, spelling, wanted)
+    return sheets_below_header(path.name, records, wanted, spelling.header)
+
+
+def workbook_records(path: Path, spelling: Spelling, wanted: Collection[str]) -> Iterator[Record]:
     try:
         with opened(path) as file:
             book = CalamineWorkbook.from_filelike(file)
         title = _named(path, book, spelling.sheet) if spelling.sheet else _only(path, book, wanted)
-        yield from sheets_below_header(path.name, _records(book, title), wanted, spelling.header)
+        yield from _records(book, title)
     except CalamineError as error:
         raise InputError(f"{path.name} cannot be read as a workbook: {error}") from error
 

@@ -1,0 +1,1 @@
+"""Read the labels of the tasks beyond flat multi-label classification."""
