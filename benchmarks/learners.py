@@ -24,11 +24,11 @@ from labelmill.errors import InputError
 from labelmill.learners.base import Prediction
 from labelmill.learners.registry import LEARNERS
 from labelmill.learners.warm_up import warm_up
-from labelmill.methods.binary_relevance import BinaryTables
+from labelmill.methods.binary_relevance import TargetTables
 from labelmill.methods.label_powerset import PowersetTable
 
 LEARNER_NAMES = ("J48", "JRip", "NaiveBayes")
-TRANSFORMATIONS = {"BR": BinaryTables(), "LC": PowersetTable()}
+TRANSFORMATIONS = {"BR": TargetTables(), "LC": PowersetTable()}
 DATASETS = {"Scene": "meka/scene", "Enron": "meka/enron"}
 N_CELLS = len(LEARNER_NAMES) * len(TRANSFORMATIONS) * len(DATASETS)
 

@@ -8,7 +8,7 @@ import pytest
 from labelmill.arrays import MISSING
 from labelmill.data.splits import CrossValidation, Given, Holdout
 from labelmill.evaluation.scoring import Scoring
-from labelmill.evaluation.thresholds import Fixed, PCut1, PCutL
+from labelmill.evaluation.thresholds import Fixed, Native, PCut1, PCutL
 from labelmill.learners.registry import LEARNERS
 from labelmill.methods.registry import METHODS
 from tests import reference
@@ -22,8 +22,7 @@ SPLITS = {
     "train/test": Given(),
 }
 THRESHOLDS = {"-threshold PCutL": PCutL(), "-threshold 0.5": Fixed(0.5)}
-RUNS = [run for run in reference.runs("meka") if run["dataset"] != "solar_flare"]
-TABLES = {key: rows for key, rows in reference.training_tables("meka").items() if key[1] != "NSR"}
+RUNS, TABLES = reference.runs("meka"), reference.training_tables("meka")
 
 
 def with_holes(dataset):
@@ -38,7 +37,7 @@ def test_metrics_equal_mekas(public, run):
     dataset = public.load(reference.DATASETS[name])
     method = METHODS.load(run["method"])(**reference.meka_options(run["method_options"]))
     usual = Fixed(0.5) if "cv" in run["split"] else PCut1()
-    threshold = THRESHOLDS.get(run["method_options"], usual)
+    threshold = THRESHOLDS.get(run["method_options"], usual) if run["threshold"] else Native()
     scores = scores_of(
         with_holes(dataset) if holes else dataset,
         SPLITS[run["split"]],
@@ -56,11 +55,12 @@ def test_training_table_equals_mekas(public, key):
     [fold] = SPLITS["train/test" if labels.n_given_train else "60/40"].divide(labels)
     [transformation] = METHODS.load(method)(**reference.meka_options(options)).transformations()
     [table] = transformation.tables(labels.take(fold.train))
-    ours = [
-        (row, index, table.meaning.sets[index])
-        for row, index in zip(table.rows, table.target.classes, strict=True)
-    ]
-    assert ours == [
-        (int(row["source_row"]), int(row["class_index"]), tuple(map(int, row["class"].split())))
+    if method == "NSR":
+        found, spelt = table.target.class_names, str
+    else:
+        found, spelt = table.meaning.sets, lambda text: tuple(map(int, text.split()))
+    ours = zip(table.rows, table.target.classes, table.target.weights, strict=True)
+    assert [(row, index, found[index], weight) for row, index, weight in ours] == [
+        (int(row["source_row"]), int(row["class_index"]), spelt(row["class"]), float(row["weight"]))
         for row in TABLES[key]
     ]

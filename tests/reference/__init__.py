@@ -15,6 +15,7 @@ DATASETS = {
     "Scene": "meka/scene",
     "Enron": "meka/enron",
     "Music": "meka/music",
+    "solar_flare": "meka/solar_flare",
     "flags": "mulan/flags",
     "medical": "mulan/medical",
     "emotions": "mulan/emotions",

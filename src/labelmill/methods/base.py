@@ -13,7 +13,7 @@ from labelmill.data.features import Features
 from labelmill.data.structure import BINARY_TASKS, Task
 from labelmill.errors import InputError
 from labelmill.learners.base import CANNOT_EXPLAIN, Learner
-from labelmill.methods.tables import Table, Transformation
+from labelmill.methods.tables import Meaning, Table, Transformation
 
 #: Whether a model votes with its prediction or with its probabilities.
 Votes: TypeAlias = Literal["hard", "soft"]
@@ -36,6 +36,17 @@ class Labelling:
     def stacked(cls, answers: Iterable["Labelling"]) -> "Labelling":
         sets, scores = zip(*((answer.sets, answer.scores) for answer in answers), strict=True)
         return cls(np.concatenate(sets), np.concatenate(scores))
+
+    @classmethod
+    def blank(cls, shape: tuple[int, int]) -> "Labelling":
+        return cls(np.zeros(shape, dtype=bool), np.zeros(shape))
+
+    def set_target(self, meaning: Meaning, probabilities: Floats) -> None:
+        """Fill in one target's labels from its values' probabilities. The first wins a tie."""
+        scope = list(meaning.scope)
+        self.sets[:, scope] = meaning.membership()[probabilities.argmax(axis=1)]
+        # Of a yes-or-no label's two values, only the last is a label.
+        self.scores[:, scope] = probabilities[:, -len(scope) :]
 
     def as_scored(self, sets_as_scores: bool) -> "Labelling":
         """Return the answer as it is, or with its 0/1 sets for scores, as MEKA has it for some."""

@@ -10,12 +10,12 @@ from labelmill.data.target import Target
 from labelmill.learners.base import Prediction
 from labelmill.methods.base import Labelling
 from labelmill.methods.independent import Answers, Batch, IndependentTables
-from labelmill.methods.tables import Meaning, Table, Transformation
+from labelmill.methods.tables import Table, Transformation, target_meanings
 
 
 @dataclass(frozen=True)
-class BinaryTables(Transformation):
-    """One table a label, over all rows. Where the label is missing, so is the class."""
+class TargetTables(Transformation):
+    """One table a label or target, over all rows. Where that is missing, so is the class."""
 
     slug = "BR"
 
@@ -23,15 +23,16 @@ class BinaryTables(Transformation):
         return n_labels
 
     def tables(self, labels: Labels) -> list[Table]:
-        rows = np.arange(len(labels))
+        rows, targets = np.arange(len(labels)), labels.targets
+        meanings = target_meanings(labels.structure, len(targets.columns))
         return [
             Table(
                 rows,
                 Target(column.name, column.values or (), classes.astype(np.int32), labels.weights),
-                Meaning((label,), ((), (label,))),
+                meaning,
             )
-            for label, (column, classes) in enumerate(
-                zip(labels.columns, labels.values.T, strict=True)
+            for column, classes, meaning in zip(
+                targets.columns, targets.classes.T, meanings, strict=True
             )
         ]
 
@@ -49,7 +50,7 @@ class BinaryRelevance(IndependentTables):
     """
 
     def transformations(self) -> tuple[Transformation, ...]:
-        return (BinaryTables(),)
+        return (TargetTables(),)
 
     def combine(self, answers: Answers, batch: Batch) -> Labelling:
         sets, scores = np.zeros(batch.shape, dtype=bool), np.zeros(batch.shape)

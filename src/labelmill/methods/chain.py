@@ -1,20 +1,22 @@
 """Classifier chains: each label's model also sees the labels before it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Annotated
 
 import numpy as np
 from annotated_types import Ge
 
-from labelmill.data.dataset import Labels, LabelSet
+from labelmill.arrays import Floats
+from labelmill.data.dataset import Labels, LabelSet, Targets
 from labelmill.data.features import Column, Features
+from labelmill.data.structure import ALL_TASKS, FLAT, Structure
 from labelmill.errors import InputError, listing, unknown
 from labelmill.java.random import shuffled
 from labelmill.learners.base import Learner, Model
 from labelmill.methods.base import Explanation, Labelling, MultiLabelModel, TableMethod
-from labelmill.methods.binary_relevance import BinaryTables
-from labelmill.methods.tables import Table, Transformation
+from labelmill.methods.binary_relevance import TargetTables
+from labelmill.methods.tables import Meaning, Table, Transformation, target_meanings
 from labelmill.parallel import mapped
 
 
@@ -31,7 +33,8 @@ class ChainTables(Transformation):
         return n_labels
 
     def tables(self, labels: Labels) -> list[Table]:
-        plain, order = BinaryTables().tables(labels), self._indices(labels.names)
+        plain = TargetTables().tables(labels)
+        order = self._indices(tuple(table.target.name for table in plain))
         tables = []
         for step, label in enumerate(order):
             links = tuple(sorted(order[:step]))
@@ -62,7 +65,8 @@ class ClassifierChain(TableMethod):
     """One model for each label, which has the labels before it in a chain as further features.
 
     Training sees their true values, and prediction the predicted ones. A label's score is its
-    probability given those, and it is predicted when it is more likely than not.
+    probability given those, and it is predicted when it is more likely than not. Targets of
+    several values are chained alike, and each gets its most probable value.
 
     Parameters
     ----------
@@ -77,6 +81,7 @@ class ClassifierChain(TableMethod):
     Machine Learning 85.
     """
 
+    tasks = ALL_TASKS
     meka_scores_sets = True
 
     order: tuple[int | str, ...] | None = None
@@ -97,13 +102,18 @@ class ClassifierChain(TableMethod):
     ) -> MultiLabelModel:
         def fitted(table: Table) -> Link:
             model = learner.fit(table.features_for(features, labels), [table.target])
-            return Link(table.meaning.scope[0], table.links, model)
+            return Link(meanings.index(table.meaning), table.links, model)
 
-        return ChainModel(tuple(mapped(fitted, tables, shared=features.columns)), labels.columns)
+        columns = labels.targets.columns
+        meanings = target_meanings(labels.structure, len(columns))
+        steps = mapped(fitted, tables, shared=features.columns)
+        return ChainModel(tuple(steps), columns, labels.structure)
 
 
 @dataclass(frozen=True, eq=False)
 class Link:
+    """The model of one label or target, which has those in `links` as further features."""
+
     label: int
     links: LabelSet
     model: Model
@@ -113,27 +123,37 @@ class Link:
 class ChainModel(MultiLabelModel):
     steps: tuple[Link, ...]
     columns: tuple[Column, ...]
+    structure: Structure = FLAT
 
     def predict(self, features: Features) -> Labelling:
-        shape = (len(features), len(self.columns))
-        so_far = Labels(self.columns, np.zeros(shape, dtype=np.int8), np.ones(len(features)))
-        scores = np.zeros(shape)
-        for step in self.steps:
-            linked = so_far.take_columns(step.links).as_features()
-            [prediction] = step.model.predict(Features.joined([linked, features]))
-            no, yes = prediction.probabilities.T
-            so_far.values[:, step.label], scores[:, step.label] = yes > no, yes
-        return Labelling(so_far.relevant, scores)
+        n_labels = sum(len(meaning.scope) for meaning in self._meanings())
+        answer = Labelling.blank((len(features), n_labels))
+        for _, meaning, _, probabilities in self._walk(features):
+            answer.set_target(meaning, probabilities)
+        return answer
 
     def explain(self, features: Features) -> list[Explanation]:
-        values = self.predict(features).sets.astype(np.int8)
-        answer, explanations = Labels(self.columns, values, np.ones(len(features))), []
+        return [
+            Explanation(
+                meaning.scope,
+                [meaning.sets[value] for value in probabilities.argmax(axis=1)],
+                model.explain(linked)[0],
+            )
+            for model, meaning, linked, probabilities in self._walk(features)
+        ]
+
+    def _meanings(self) -> list[Meaning]:
+        return target_meanings(self.structure, len(self.columns))
+
+    def _walk(self, features: Features) -> Iterator[tuple[Model, Meaning, Features, Floats]]:
+        """Yield each link's model and meaning, the features that it is given, and its answer."""
+        so_far = Targets(self.columns, np.zeros((len(features), len(self.columns)), dtype=np.int32))
+        meanings = self._meanings()
         for step in self.steps:
-            linked = answer.take_columns(step.links).as_features()
-            [reasons] = step.model.explain(Features.joined([linked, features]))
-            sets = [(step.label,) * given for given in values[:, step.label].tolist()]
-            explanations.append(Explanation((step.label,), sets, reasons))
-        return explanations
+            linked = Features.joined([so_far.as_features(step.links), features])
+            [prediction] = step.model.predict(linked)
+            so_far.classes[:, step.label] = prediction.probabilities.argmax(axis=1)
+            yield step.model, meanings[step.label], linked, prediction.probabilities
 
     def describe(self) -> str:
         return "\n".join(

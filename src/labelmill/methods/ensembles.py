@@ -1,4 +1,4 @@
-"""ECC and EPS: votes of chains, or of pruned-sets models, each trained on a sample of the rows."""
+"""ECC, EPS and ENSR: votes of chains or of pruned-sets models, each on a sample of the rows."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -9,10 +9,12 @@ from annotated_types import Ge, Gt, Le
 
 from labelmill.data.dataset import Labels
 from labelmill.data.features import Features
+from labelmill.data.structure import ALL_TASKS
 from labelmill.learners.base import Learner
 from labelmill.methods.base import Explanation, Labelling, MultiLabelModel, TableMethod, Votes
 from labelmill.methods.chain import ChainTables, ClassifierChain
 from labelmill.methods.label_powerset import LabelPowerset
+from labelmill.methods.nearest_sets import NearestSetsTable
 from labelmill.methods.pruned_sets import PrunedTable
 from labelmill.methods.tables import Table, Transformation
 from labelmill.parallel import mapped
@@ -27,7 +29,7 @@ class SampledTables(Transformation):
 
     slug = "ensemble"
 
-    member: ChainTables | PrunedTable
+    member: ChainTables | PrunedTable | NearestSetsTable
     models: int
     sample: float
     seed: int
@@ -74,7 +76,8 @@ class _Ensemble(TableMethod):
 class EnsembleOfChains(_Ensemble):
     """A vote of classifier chains, each in a random order and on a random sample of the rows.
 
-    A label's score is its mean vote, and it is predicted from one half up.
+    A label's score is its mean vote, and it is predicted from one half up. A target gets its
+    value with the most votes.
 
     Parameters
     ----------
@@ -91,6 +94,7 @@ class EnsembleOfChains(_Ensemble):
     Machine Learning 85.
     """
 
+    tasks = ALL_TASKS
     member = ClassifierChain()
 
     def transformations(self) -> tuple[Transformation, ...]:
@@ -128,6 +132,41 @@ class EnsembleOfPrunedSets(_Ensemble):
 
     def transformations(self) -> tuple[Transformation, ...]:
         pruning = PrunedTable(self.prune, self.subsets)
+        return (SampledTables(pruning, self.models, self.sample, self.seed),)
+
+
+@dataclass(frozen=True)
+class EnsembleOfNearestSets(_Ensemble):
+    """A vote of NSR models, each on a random sample of the rows.
+
+    Each target gets its value with the most votes. So it can predict a combination that no training
+    row has.
+
+    Parameters
+    ----------
+    models : int
+        The number of models.
+    sample : float
+        The share of the rows that each gets, drawn without replacement.
+    votes : {"hard", "soft"}
+        Whether a model votes with its combination or with its scores.
+    prune, subsets : int
+        As for NSR.
+
+    References
+    ----------
+    Read, Pfahringer and Holmes (2008). Multi-label classification using ensembles of pruned sets.
+    ICDM.
+    """
+
+    tasks = ALL_TASKS
+    member = LabelPowerset()
+
+    prune: Annotated[int, Ge(0)] = 1
+    subsets: Annotated[int, Ge(0)] = 2
+
+    def transformations(self) -> tuple[Transformation, ...]:
+        pruning = NearestSetsTable(self.prune, self.subsets)
         return (SampledTables(pruning, self.models, self.sample, self.seed),)
 
 

@@ -74,7 +74,7 @@ class CombinedModel(MultiLabelModel):
 
     def predict(self, features: Features) -> Labelling:
         shape = (len(features), len(self.label_names))
-        whole = Labelling(np.zeros(shape, dtype=bool), np.zeros(shape))
+        whole = Labelling.blank(shape)
         widest = max((group.n_classes for group in self.groups), default=1)
         size = max(1, _PROBABILITIES_AT_ONCE // widest)
         for start in range(0, len(features), size):

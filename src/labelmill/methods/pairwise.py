@@ -9,7 +9,7 @@ from labelmill.arrays import Floats
 from labelmill.data.dataset import Labels
 from labelmill.data.target import Target
 from labelmill.methods.base import Labelling, Votes
-from labelmill.methods.binary_relevance import BinaryTables, says_yes
+from labelmill.methods.binary_relevance import TargetTables, says_yes
 from labelmill.methods.independent import Answers, Batch, IndependentTables
 from labelmill.methods.tables import Meaning, Table, Transformation
 
@@ -105,7 +105,7 @@ class CalibratedLabelRanking(IndependentTables):
     votes: Votes = "hard"
 
     def transformations(self) -> tuple[Transformation, ...]:
-        return (PairTables(), BinaryTables())
+        return (PairTables(), TargetTables())
 
     def combine(self, answers: Answers, batch: Batch) -> Labelling:
         votes, virtual = _tally(answers, batch, self.votes)

@@ -9,6 +9,7 @@ import numpy as np
 from labelmill.arrays import Bools, Ints
 from labelmill.data.dataset import Labels, LabelSet
 from labelmill.data.features import Features
+from labelmill.data.structure import Structure
 from labelmill.data.target import Target
 
 
@@ -27,6 +28,10 @@ class Meaning:
     scope: LabelSet
     sets: tuple[LabelSet, ...]
 
+    @classmethod
+    def of_label(cls, label: int) -> "Meaning":
+        return cls((label,), ((), (label,)))
+
     def membership(self) -> Bools:
         """Return whether each class holds each label, of shape (n_classes, len(scope))."""
         place = {label: at for at, label in enumerate(self.scope)}
@@ -34,6 +39,13 @@ class Meaning:
         for row, labels in zip(holds, self.sets, strict=True):
             row[[place[label] for label in labels]] = True
         return holds
+
+
+def target_meanings(structure: Structure, n_targets: int) -> list[Meaning]:
+    """Return what the values of each target say. A yes-or-no label is a target of two values."""
+    scopes = [tuple(range(span.start, span.stop)) for span in structure.spans]
+    meanings = [Meaning(scope, tuple((label,) for label in scope)) for scope in scopes]
+    return meanings or list(map(Meaning.of_label, range(n_targets)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +59,7 @@ class Table:
     class_last : bool
         Whether the class column follows the features, as in Mulan's tables.
     links : tuple of int
-        The labels that are further features, before the ordinary ones.
+        The labels, or the targets, that are further features, before the ordinary ones.
     """
 
     rows: Ints
@@ -60,7 +72,7 @@ class Table:
         """Return the table's feature columns, given those and the labels of all training rows."""
         if not self.links:
             return features.take(self.rows)
-        linked = labels.take_columns(self.links).take(self.rows).as_features()
+        linked = labels.targets.as_features(self.links).take(self.rows)
         return Features.joined([linked, features.take(self.rows)])
 
     def target_for(self, features: Features) -> Target:

@@ -1,0 +1,101 @@
+"""Top-down: a model for each node of a hierarchy, which is asked where its parents hold."""
+
+import warnings
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from labelmill.data.dataset import Labels
+from labelmill.data.features import Features
+from labelmill.data.hierarchy import Hierarchy
+from labelmill.data.target import Target
+from labelmill.errors import Notice
+from labelmill.learners.base import Learner
+from labelmill.methods.base import Explanation, Labelling, MultiLabelModel, TableMethod
+from labelmill.methods.binary_relevance import BinaryRelevance
+from labelmill.methods.tables import Meaning, Table, Transformation
+
+# About how many children a node has in the public hierarchies.
+_USUAL_SIBLINGS = 5
+
+
+@dataclass(frozen=True)
+class NodeTables(Transformation):
+    """One table for each label that some row has, of the rows that have all its parents."""
+
+    slug = "top-down"
+
+    def count(self, n_labels: int) -> int:
+        return n_labels
+
+    def row_share(self, n_labels: int, cardinality: float) -> float:
+        return min(1.0, _USUAL_SIBLINGS * cardinality / n_labels)
+
+    def tables(self, labels: Labels) -> list[Table]:
+        if labels.structure.hierarchy is None:
+            warnings.warn("With no hierarchy, top-down is BR.", Notice, stacklevel=2)
+        relevant, parents, families = labels.relevant, _hierarchy(labels).parents, defaultdict(list)
+        for label in np.flatnonzero(relevant.any(axis=0)).tolist():
+            families[parents[label]].append(label)
+        tables = []
+        # Siblings have the same rows, so side by side they go to the learner together.
+        for shared, siblings in families.items():
+            rows = np.flatnonzero(relevant[:, list(shared)].all(axis=1))
+            for label in siblings:
+                column, classes = labels.columns[label], labels.values[rows, label].astype(np.int32)
+                target = Target(column.name, column.values or (), classes, labels.weights[rows])
+                tables.append(Table(rows, target, Meaning.of_label(label)))
+        return tables
+
+
+@dataclass(frozen=True)
+class TopDown(TableMethod):
+    """One yes-or-no model for each node of a hierarchy, trained on the rows of its parents.
+
+    A label is predicted when its own model and those of all its ancestors say yes. Its score is its
+    probability given its parents, times the least of their scores.
+
+    References
+    ----------
+    Vens, Struyf, Schietgat, Džeroski and Blockeel (2008). Decision trees for hierarchical
+    multi-label classification. Machine Learning 73.
+    """
+
+    tasks = ("hierarchical",)
+
+    def transformations(self) -> tuple[Transformation, ...]:
+        return (NodeTables(),)
+
+    def fit_tables(
+        self, features: Features, labels: Labels, tables: Sequence[Table], learner: Learner
+    ) -> MultiLabelModel:
+        nodes = BinaryRelevance().fit_tables(features, labels, tables, learner)
+        return TopDownModel(nodes, _hierarchy(labels))
+
+
+@dataclass(frozen=True, eq=False)
+class TopDownModel(MultiLabelModel):
+    """`nodes` answers for each label as if the row had its parents."""
+
+    nodes: MultiLabelModel
+    hierarchy: Hierarchy
+
+    def predict(self, features: Features) -> Labelling:
+        local = self.nodes.predict(features)
+        lines = local.scores.T.copy()
+        for label, parents in enumerate(self.hierarchy.parents):
+            if parents:
+                lines[label] *= lines[list(parents)].min(axis=0)
+        return Labelling(self.hierarchy.capped(local.sets), lines.T.copy())
+
+    def explain(self, features: Features) -> list[Explanation]:
+        return self.nodes.explain(features)
+
+    def describe(self) -> str:
+        return self.nodes.describe()
+
+
+def _hierarchy(labels: Labels) -> Hierarchy:
+    return labels.structure.hierarchy or Hierarchy.flat(len(labels.columns))
