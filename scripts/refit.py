@@ -23,7 +23,7 @@ def refit(
     use_own_modules()
     all_labels, (own_layout, _) = load(labels), load(layout)
     folds = [fold for path in inner_folds for fold in load(path)]
-    choice, rule = scoring.settle(all_labels, list(map(load_each, inner)), folds)
+    choice, rule, constraint = scoring.settle(all_labels, list(map(load_each, inner)), folds)
     tagger = Tagger(
         own_layout,
         tuple(column for column in load(features).columns if column.kind == "term"),
@@ -32,6 +32,7 @@ def refit(
         all_labels.names,
         rule,
         scoring.sets_as_scores,
+        constraint,
     )
     save(output, tagger)
 

@@ -24,7 +24,8 @@ def scores_of(dataset, split, settings, scoring):
 
     def runs(method, learner, folds):
         for train, test in folds:
-            model = method.fit(dataset.features.take(train), dataset.labels.take(train), learner)
+            training = dataset.features.take(train), dataset.labels.take(train)
+            model = method.fit(*training, *([learner] if learner else []))
             yield Run(model.predict(dataset.features.take(test)))
 
     folds, inner = split.divide(dataset.labels), []

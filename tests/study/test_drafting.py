@@ -78,7 +78,10 @@ def test_feature_that_gives_a_label_away_is_named(init, frame, leak):
 
 
 def test_no_labels_is_an_error_and_a_study_is_not_overwritten(init, frame):
-    assert "Name them with --tags or --labels" in init(frame.drop(columns=["red", "blue"]))[1]
+    assert (
+        "Name them with --tags, --labels or --targets"
+        in init(frame.drop(columns=["red", "blue"]))[1]
+    )
     assert init(frame, "--labels", "-2")[0].labels == ("blue", "red")
     assert "Replace it with --force" in init(frame)[1]
     assert init(frame, "--force", "--labels", "vip", "red")[0].labels == ("red", "vip")

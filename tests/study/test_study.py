@@ -138,7 +138,6 @@ def test_resolved_study_means_the_same(path, tmp_path, monkeypatch):
         ("name: ../up", "expected a folder's name"),
         ("datasets: [scene]", "Did you mean 'meka/scene'?"),
         ("datasets: [d.arff]", "write a file of your own as {path: d.arff}"),
-        ("datasets: [meka/solar_flare]", "is multi-target"),
         ("datasets: [{path: e.arff}]", "(datasets[0].path): there is no file"),
         ("datasets: [{train: d.arff}]", "expected `path`, or `train` and `test`"),
         ("datasets: [{path: d.arff, encoding: hex}]", "expected a text encoding"),

@@ -186,6 +186,9 @@ def _add_roles(command: argparse.ArgumentParser) -> None:
     for name, count, meaning in (
         ("tags", None, "the column that lists each row's labels"),
         ("labels", "+", "the yes-or-no columns, or their count, or a Mulan XML file"),
+        ("targets", "+", "instead, the columns that each have one of several values"),
+        ("candidates", None, "instead, the column that lists classes of which one is true"),
+        ("truth", None, "the column of those rows' true classes, for scoring"),
         ("text", "+", "columns of free text"),
         ("categorical", "+", "columns of categories"),
         ("id", None, "the column that names a row"),
@@ -195,6 +198,9 @@ def _add_roles(command: argparse.ArgumentParser) -> None:
         options: dict[str, Any] = {"nargs": count, "metavar": "COLUMN", "help": meaning}
         group.add_argument(f"--{name}", default=argparse.SUPPRESS, **options)
     group.add_argument("--tag-separator", default=argparse.SUPPRESS, metavar="TEXT")
+    meaning = "`paths` if labels are written like a/b, `flat`, or a file of parents and children"
+    group.add_argument("--hierarchy", default=argparse.SUPPRESS, help=meaning)
+    group.add_argument("--level-separator", default=argparse.SUPPRESS, metavar="TEXT")
 
 
 def _add_spelling(command: argparse.ArgumentParser) -> None:

@@ -7,8 +7,6 @@ from typing import Any
 
 from labelmill.data.catalogue import find_entry
 from labelmill.data.dataset import Dataset
-from labelmill.data.download import kept_copy
-from labelmill.data.load import load_dataset
 from labelmill.data.profile import profile_of
 from labelmill.data.terms import TermCounter, has_text
 from labelmill.errors import InputError
@@ -33,17 +31,9 @@ def main(source: str, **options: Any) -> None:
         sources = load_study(path).datasets
     else:
         entry = find_entry(source)
-        sources = [DataSource(entry.name, entry.files)]
+        sources = [DataSource(entry.name, entry.files, entry.reading)]
     for one in sources:
-        print(*_lines(one.title, _loaded(one)), sep="\n")
-
-
-def _loaded(source: DataSource) -> Dataset:
-    paths = {
-        role: file if isinstance(file, Path) else kept_copy(file)
-        for role, file in source.files.items()
-    }
-    return load_dataset(paths["data"], paths.get("test"), paths.get("labels"), source.reading)
+        print(*_lines(one.title, one.load()), sep="\n")
 
 
 def _lines(title: str, dataset: Dataset) -> Iterator[str]:

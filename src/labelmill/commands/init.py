@@ -21,7 +21,10 @@ def main(file: Path, output: Path, force: bool, **options: Any) -> None:
         raise InputError(f"{output} exists. Replace it with --force, or name another with -o.")
     found = without_rare_labels(guess(file, options))
     labels = found.dataset.labels
-    print(f"{file.name}: {counted(len(labels), 'row')}, {labels.cardinality:.2f} labels a row.")
+    task, size = labels.structure.task, f"{labels.cardinality:.2f} labels a row"
+    if task != "multi-label":
+        size = f"a {task} problem"
+    print(f"{file.name}: {counted(len(labels), 'row')}, {size}.")
     for role, names in _roles(found):
         print(f"  {role:13}{listing(map(one_line, names), _MOST_NAMED)}")
     for remark in (*found.remarks, *found.dataset.notes):
@@ -36,8 +39,11 @@ def main(file: Path, output: Path, force: bool, **options: Any) -> None:
 
 def _roles(found: Guess) -> Iterator[tuple[str, list[str]]]:
     reading = found.source.reading
-    by_role = defaultdict(list, {"tags": [reading.tags] if reading.tags else []})
-    by_role["labels"] = list(found.dataset.labels.names)
+    by_role: dict[str, list[str]] = defaultdict(list)
+    for role in ("tags", "candidates", "truth"):
+        by_role[role] = [name] if (name := getattr(reading, role)) else []
+    role = "labels" if reading.targets is None else "targets"
+    by_role[role] = [column.name for column in found.dataset.labels.targets.columns]
     for column in found.dataset.layout.columns:
         by_role[column.type_name.replace("nominal", "categorical")].append(column.name)
     for role in ("id", "group"):

@@ -9,6 +9,7 @@ from functools import partial
 
 from labelmill.data.catalogue import catalogue
 from labelmill.data.splits import SPLITS
+from labelmill.data.structure import BINARY_TASKS, Task
 from labelmill.errors import InputError, unknown
 from labelmill.evaluation.metrics import METRICS
 from labelmill.evaluation.thresholds import THRESHOLDS
@@ -39,12 +40,12 @@ def _datasets() -> Iterator[str]:
     for name, entry in catalogue().items():
         megabytes = sum(file.size or 0 for file in entry.files.values()) / 1e6
         files = "training and test files" if "test" in entry.files else "one file"
-        yield f"  {name:28}{entry.task}, {files}, {megabytes:.1f} MB"
+        yield f"  {name:28}{entry.reading.task}, {files}, {megabytes:.1f} MB"
 
 
 def _metrics() -> Iterator[str]:
     for name, metric in METRICS.items():
-        yield f"  {name:20}{metric.title} ({metric.direction})"
+        yield f"  {name:24}{metric.title} ({metric.direction}){_for_tasks(metric.tasks)}"
 
 
 def _components(registry: Registry) -> Iterator[str]:
@@ -53,12 +54,18 @@ def _components(registry: Registry) -> Iterator[str]:
         summary, _, details = (inspect.getdoc(component_class) or "").partition("\n\n")
         aliases = [alias for alias, meant in registry.aliases.items() if meant == name]
         also = f" (also {', '.join(aliases)})" if aliases else ""
-        yield _wrapped(f"{name}{also}: {summary}", indent=2)
+        tasks = _for_tasks(component_class.tasks) if registry is METHODS else ""
+        yield _wrapped(f"{name}{also}: {summary}{tasks}", indent=2)
         for field in fields(component_class):
             default = "required" if field.default is MISSING else _spelt(field.default)
             if field.name == "seed" and field.default is not None:
                 default = "the study's"
             yield _wrapped(f"{field.name} = {default}. {_explanation(details, field.name)}", 6)
+
+
+def _for_tasks(tasks: tuple[Task, ...]) -> str:
+    """Say which tasks something is for, unless those are the usual ones."""
+    return "" if tasks == BINARY_TASKS else f" [{', '.join(tasks)}]"
 
 
 def _spelt(default: object) -> str:

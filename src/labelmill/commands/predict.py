@@ -43,7 +43,8 @@ def main(
         writer = csv.writer(stream, lineterminator="\n")
         for tagged in batches:
             if not n_rows:
-                names = ["id"] * (tagged.ids is not None) + ["labels", *tagger.score_names]
+                names = ["id"] * (tagged.ids is not None) + ["labels", *tagged.values]
+                names += tagger.score_names
                 writer.writerow(map(csv_cell, names + ["explanation"] * explain))
             writer.writerows(_rows(tagged))
             unseen.update(tagged.unseen)
@@ -77,6 +78,7 @@ def _tagger(source: Path, titles: dict[str, str], trust: list[str]) -> Tagger:
 def _rows(tagged: Tagged) -> Iterator[list[object]]:
     for at, (labels, scores) in enumerate(zip(tagged.labels, tagged.scores.tolist(), strict=True)):
         before = [*([tagged.ids[at]] if tagged.ids else []), ";".join(labels)]
+        before += [own[at] for own in tagged.values.values()]
         after = [csv_cell(tagged.explanations[at])] if tagged.explanations else []
         yield [*map(csv_cell, before), *(f"{score:.6g}" for score in scores), *after]
 

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -12,10 +12,11 @@ import pandas as pd
 from labelmill.arrays import MISSING, Floats
 from labelmill.data import load
 from labelmill.data.catalogue import catalogue, find_entry
-from labelmill.data.dataset import Labels
+from labelmill.data.dataset import Dataset, Labels
 from labelmill.data.download import kept_copy
 from labelmill.data.features import Column, Features
-from labelmill.data.reading import Reading
+from labelmill.data.reading import HIERARCHY_WORDS, Reading
+from labelmill.data.tasks.declared import with_declared_task
 from labelmill.data.terms import has_text
 from labelmill.errors import InputError
 from labelmill.estimators.answers import LABEL_WORDS
@@ -36,12 +37,17 @@ class LoadedData:
         their values' indices, and tells labelmill's estimators which columns they are. Text stays
         text, in a DataFrame, for a vectorizer of your choice.
     Y : DataFrame of shape (n_rows, n_labels)
-        0 and 1, and NaN where a label is unknown.
+        0 and 1, and NaN where a label is unknown. Targets are categorical columns, and the labels
+        of a multiple-label problem are the candidates.
     sample_weight : array of shape (n_rows,)
         The file's row weights, which are 1 unless it says otherwise.
     feature_names, label_names : tuple of str
     n_train : int or None
         If the data set comes as a training file and a test file, the rows of the former.
+    hierarchy : dict or None
+        Each label's parents, as `fit` takes them.
+    truth : Series or None
+        In a multiple-label problem, each row's true class, where that is known.
     """
 
     X: Any
@@ -50,6 +56,8 @@ class LoadedData:
     feature_names: tuple[str, ...]
     label_names: tuple[str, ...]
     n_train: int | None = None
+    hierarchy: dict[str, list[str]] | None = None
+    truth: Any = None
 
     @property
     def train(self) -> "LoadedData":
@@ -75,8 +83,9 @@ class LoadedData:
 
     def _part(self, rows: slice) -> "LoadedData":
         X = self.X.iloc[rows] if isinstance(self.X, pd.DataFrame) else self.X[rows]
+        Y, truth = self.Y.iloc[rows], None if self.truth is None else self.truth.iloc[rows]
         weights = self.sample_weight[rows]
-        return LoadedData(X, self.Y.iloc[rows], weights, self.feature_names, self.label_names)
+        return replace(self, X=X, Y=Y, sample_weight=weights, n_train=None, truth=truth)
 
 
 def load_dataset(
@@ -102,7 +111,7 @@ def load_dataset(
         Where the catalogue's files are kept: by default ``~/.cache/labelmill``, or its like under
         ``XDG_CACHE_HOME``. They come from the network, or from the folder ``LABELMILL_MIRROR``.
     **reading
-        The options that a data set has in a study, such as `tags`, `text`, `ignore` or `encoding`.
+        The options that a data set has in a study, such as `tags`, `targets` or `hierarchy`.
 
     Returns
     -------
@@ -113,22 +122,40 @@ def load_dataset(
     if isinstance(source, str) and _is_name(source):
         if test is not None:
             raise InputError(f"`test` goes with a file, but {source!r} names a catalogue entry.")
-        paths = {role: kept_copy(file, cache) for role, file in find_entry(source).files.items()}
+        entry = find_entry(source)
+        paths = {role: kept_copy(file, cache) for role, file in entry.files.items()}
+        options = entry.reading
     else:
         paths = {"data": _existing(source)} | ({} if test is None else {"test": _existing(test)})
-    xml = paths.get("labels") if labels is None else None
+        options = Reading()
     if isinstance(labels, str | os.PathLike):
-        xml = _existing(labels)
+        paths["labels"] = _existing(labels)
     elif labels is not None:
-        reading["labels"] = labels if isinstance(labels, int) else tuple(labels)
-    dataset = load.load_dataset(paths["data"], paths.get("test"), xml, Reading(**reading))
+        paths.pop("labels", None)
+        options = Reading(labels=labels if isinstance(labels, int) else tuple(labels))
+    if reading.get("hierarchy") not in (None, *HIERARCHY_WORDS):
+        paths["hierarchy"] = _existing(reading.pop("hierarchy"))
+    options = with_declared_task(paths, replace(options, **reading))
+    return _loaded(load.load_dataset(**paths, reading=options))
+
+
+def _loaded(dataset: Dataset) -> LoadedData:
+    labels, parents, truth = dataset.labels, None, None
+    names = tuple(column.name for column in labels.targets.columns)
+    if hierarchy := labels.structure.hierarchy:
+        pairs = zip(names, hierarchy.parents, strict=True)
+        parents = {name: [names[parent] for parent in own] for name, own in pairs}
+    if labels.true_classes is not None:
+        truth = pd.Series(pd.Categorical.from_codes(labels.true_classes, names))
     return LoadedData(
         _features_table(dataset.features),
-        _labels_frame(dataset.labels),
-        dataset.labels.weights,
+        _labels_frame(labels),
+        labels.weights,
         tuple(column.name for column in dataset.features.columns),
-        dataset.labels.names,
-        dataset.labels.n_given_train,
+        names,
+        labels.n_given_train,
+        parents,
+        truth,
     )
 
 
@@ -166,6 +193,9 @@ def _series(column: Column, cells: Floats) -> Any:
 
 
 def _labels_frame(labels: Labels) -> Any:
+    if targets := labels.structure.targets:
+        pairs = zip(targets, labels.targets.classes.T, strict=True)
+        return pd.DataFrame({one.name: _series(one, codes * 1.0) for one, codes in pairs})
     unknown = labels.values == MISSING
     values = (
         np.where(unknown, np.nan, labels.values) if unknown.any() else labels.values.astype(int)

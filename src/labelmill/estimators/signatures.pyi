@@ -137,6 +137,57 @@ class EnsembleOfPrunedSets(TableMethodEstimator):
         subsets: int = 2,
     ) -> None: ...
 
+class ClassRelevance(TableMethodEstimator):
+    def __init__(
+        self,
+        learner: Any = None,
+    ) -> None: ...
+
+class NearestSetReplacement(TableMethodEstimator):
+    def __init__(
+        self,
+        learner: Any = None,
+        *,
+        prune: int = 0,
+        subsets: int = 0,
+    ) -> None: ...
+
+class EnsembleOfNearestSets(TableMethodEstimator):
+    def __init__(
+        self,
+        learner: Any = None,
+        *,
+        models: int = 10,
+        sample: float = 0.67,
+        votes: Literal["hard", "soft"] = "hard",
+        seed: int = 1,
+        prune: int = 1,
+        subsets: int = 2,
+    ) -> None: ...
+
+class TopDown(TableMethodEstimator):
+    def __init__(
+        self,
+        learner: Any = None,
+    ) -> None: ...
+
+class CandidateEM(TableMethodEstimator):
+    def __init__(
+        self,
+        learner: Any = None,
+        *,
+        rounds: int = 5,
+        folds: int = 5,
+        seed: int = 1,
+    ) -> None: ...
+
+class CandidateKNN(MethodEstimator):
+    def __init__(
+        self,
+        *,
+        k: int = 10,
+    ) -> None: ...
+
 class MLC45(MethodEstimator):
     def __init__(
         self,

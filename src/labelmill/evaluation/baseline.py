@@ -1,7 +1,6 @@
 """What can be scored without looking at the features."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -14,6 +13,8 @@ from labelmill.evaluation.thresholds import Evidence, Threshold
 from labelmill.learners.zero_r import ZeroR
 from labelmill.methods.base import Labelling, TableMethod
 from labelmill.methods.binary_relevance import BinaryRelevance
+from labelmill.methods.class_relevance import ClassRelevance
+from labelmill.methods.constraint import Constraint
 from labelmill.methods.label_powerset import LabelPowerset
 
 
@@ -24,18 +25,21 @@ def zero_r_values(
     metric: str,
     conventions: Conventions,
 ) -> list[float]:
-    """Return for each threshold the better mean of BR and LC over ZeroR."""
+    """Return for each threshold the better mean of BR (or CR) and LC over ZeroR."""
     values = np.zeros((2, len(thresholds), len(folds)))
-    for way, method in enumerate((BinaryRelevance(), LabelPowerset())):
+    independent = ClassRelevance() if labels.structure.targets else BinaryRelevance()
+    measure = METRICS[metric].measure
+    for way, method in enumerate((independent, LabelPowerset())):
         for number, fold in enumerate(folds):
-            training, test = labels.take(fold.train), labels.take(fold.test)
-            one = _constant_answer(method, training, conventions)
+            training, test = labels.take(fold.train), labels.truth(fold.test)
+            constraint = Constraint.of(training)
+            one = constraint(_constant_answer(method, training, conventions))
             answer, seen = _repeated(one, len(test)), _repeated(one, len(training))
             evidence = Evidence(training, answer.scores, seen.scores, conventions)
             for at, threshold in enumerate(thresholds):
-                sets = threshold.rule(evidence).sets(answer)
+                sets = threshold.rule(evidence).applied(answer, constraint).sets
                 outcome = Outcome.of(test.values, sets, answer.scores, conventions)
-                values[way, at, number] = METRICS[metric].measure(outcome).value
+                values[way, at, number] = measure(outcome.by_target(test.structure)).value
     means = np.ma.masked_invalid(values).mean(axis=2).filled(np.nan)
     return [max(pair, key=METRICS[metric].merit) for pair in means.T.tolist()]
 
@@ -43,9 +47,7 @@ def zero_r_values(
 def _constant_answer(method: TableMethod, training: Labels, conventions: Conventions) -> Labelling:
     blank = Features.of(np.zeros((len(training), 1)))
     answer = method.fit(blank, training, ZeroR()).predict(blank.take(np.array([0])))
-    if conventions == "meka" and method.meka_scores_sets:
-        return replace(answer, scores=answer.sets.astype(float))
-    return answer
+    return answer.as_scored(conventions == "meka" and method.meka_scores_sets)
 
 
 def _repeated(answer: Labelling, n_rows: int) -> Labelling:

@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
 
 from labelmill.arrays import Floats, Ints
+from labelmill.evaluation.breakdown import DepthScores
 from labelmill.evaluation.curve_metrics import precision_recall_curve
 from labelmill.evaluation.outcome import Measured, Outcome
 from labelmill.evaluation.thresholds import Rule
@@ -86,6 +87,8 @@ class CellScores:
         Each metric over the test rows of all folds together, as MEKA reports it.
     unlabelled : float
         The share of test rows that were given no label.
+    by_target, by_depth
+        Over the test rows of all folds. Empty unless there are targets, or a hierarchy.
     """
 
     folds: list[dict[str, Measured]]
@@ -94,6 +97,8 @@ class CellScores:
     decisions: Sequence[Decision]
     labels: LabelScores
     unlabelled: float
+    by_target: dict[str, float] = field(default_factory=dict)
+    by_depth: Sequence[DepthScores] = ()
 
     def values(self, metric: str) -> list[float]:
         """Return the values of the folds in which the metric is defined."""

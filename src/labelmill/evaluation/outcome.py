@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from labelmill.arrays import MISSING, Bools, Floats, Ints
+from labelmill.data.structure import BINARY_TASKS, Structure, Task
 
 #: Whose treatment of ties and empty sets to follow.
 Conventions: TypeAlias = Literal["textbook", "meka", "mulan"]
@@ -40,6 +41,24 @@ class Outcome:
         rows = known.any(axis=1)
         return cls(truth[rows] == 1, known[rows], (sets & known)[rows], scores[rows], conventions)
 
+    def of_labels(self, labels: Ints) -> "Outcome":
+        """Return the same rows with only some of the labels."""
+        truth, known, sets = (cells[:, labels] for cells in (self.truth, self.known, self.sets))
+        return Outcome(truth, known, sets, self.scores[:, labels], self.conventions)
+
+    def by_target(self, structure: Structure) -> "Outcome":
+        """Return a multi-target outcome with one label a target, which says that it is right.
+
+        Every row truly has those. So Hamming loss is the share of wrong targets, accuracy that of
+        right ones, and exact match that of rows with all right.
+        """
+        if not structure.targets:
+            return self
+        starts = [span.start for span in structure.spans]
+        right = np.logical_or.reduceat(self.truth & self.sets, starts, axis=1)
+        known = self.known[:, starts]
+        return Outcome(known, known, right, right.astype(float), self.conventions)
+
 
 class Measured(NamedTuple):
     """A metric's value, NaN if undefined, and a note wherever a part of it was undefined."""
@@ -59,6 +78,7 @@ class Metric(ABC):
     title: str
     lower_is_better: bool = field(default=False, kw_only=True)
     unbounded: bool = field(default=False, kw_only=True)
+    tasks: tuple[Task, ...] = field(default=BINARY_TASKS, kw_only=True)
 
     @property
     def direction(self) -> str:

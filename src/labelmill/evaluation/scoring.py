@@ -12,12 +12,14 @@ from labelmill.arrays import MISSING, Floats
 from labelmill.data.dataset import Labels
 from labelmill.data.splits import Fold
 from labelmill.evaluation.bootstrap import resampled
+from labelmill.evaluation.breakdown import accuracy_by_target, scores_by_depth
 from labelmill.evaluation.cell_scores import CellScores, Decision, LabelScores, Sampling
 from labelmill.evaluation.metrics import METRICS
 from labelmill.evaluation.outcome import Conventions, Measured, Outcome
 from labelmill.evaluation.runs import Run
 from labelmill.evaluation.thresholds import Evidence, Rule, Threshold
 from labelmill.methods.base import Labelling
+from labelmill.methods.constraint import Consistency, Constraint
 
 
 class Candidate(NamedTuple):
@@ -44,6 +46,7 @@ class Scoring:
     metrics: tuple[str, ...]
     sets_as_scores: bool = False
     choose_by: str | None = None
+    consistency: Consistency = "cap"
 
     def score(
         self,
@@ -58,30 +61,41 @@ class Scoring:
             self._decide(labels, fold, candidates, list(islice(waiting, each))) for fold in folds
         ]
         answers, decisions = zip(*decided, strict=True)
-        tests = [labels.take(fold.test) for fold in folds]
-        whole = labels.take(np.concatenate([fold.test for fold in folds]))
-        pooled = self._outcome(Labelling.stacked(answers), whole)
-        by_fold = [self.measure(self._outcome(*pair)) for pair in zip(answers, tests, strict=True)]
+        tests = [labels.truth(fold.test) for fold in folds]
+        whole = labels.truth(np.concatenate([fold.test for fold in folds]))
+        answer, structure = Labelling.stacked(answers), labels.structure
+        by_label = Outcome.of(whole.values, answer.sets, answer.scores, self.conventions)
+        pooled = by_label.by_target(structure)
+        by_fold = [self.measure(self.outcome(*pair)) for pair in zip(answers, tests, strict=True)]
         return CellScores(
             by_fold,
             by_fold[0] if len(folds) == 1 else self.measure(pooled),
             self._sampling(folds, by_fold, pooled, whole),
             decisions,
-            LabelScores.of(pooled, labels.names),
-            sum(int((~answer.sets.any(axis=1)).sum()) for answer in answers) / len(whole),
+            LabelScores.of(by_label, labels.names),
+            int((~answer.sets.any(axis=1)).sum()) / len(whole),
+            accuracy_by_target(by_label, structure),
+            scores_by_depth(by_label, structure),
         )
 
     def settle(
         self, labels: Labels, trials: Sequence[Iterable[Run[Labelling]]], inner: Sequence[Fold]
-    ) -> tuple[int, Rule]:
-        """Return the candidate and the rule for a model of all rows, which has no test rows.
+    ) -> tuple[int, Rule, Constraint]:
+        """Return the candidate, the rule and the constraint for a model of all rows.
 
-        Out-of-fold scores stand in for theirs, so that no new row's answer depends on another's.
+        Out-of-fold scores stand in for those of test rows, so that no new row's answer depends on
+        another's.
         """
+        constraint = Constraint.of(labels, self.consistency)
         choice, training, scores = 0, labels, np.empty((0, len(labels.columns)))
         if inner:
-            choice, training, scores = self._try_out(labels, trials, inner)
-        return choice, self.threshold.rule(Evidence(training, scores, scores, self.conventions))
+            choice, training, scores = self._try_out(labels, trials, inner, constraint)
+        rule = self.threshold.rule(Evidence(training, scores, scores, self.conventions))
+        return choice, rule, constraint
+
+    def outcome(self, answer: Labelling, truth: Labels) -> Outcome:
+        by_label = Outcome.of(truth.values, answer.sets, answer.scores, self.conventions)
+        return by_label.by_target(truth.structure)
 
     def measure(self, outcome: Outcome) -> dict[str, Measured]:
         return {name: METRICS[name].measure(outcome) for name in self.metrics}
@@ -93,44 +107,49 @@ class Scoring:
         runs = [next(candidate.outer) for candidate in candidates]
         trials = [list(islice(candidate.inner, len(inner))) for candidate in candidates]
         training, choice, out_of_fold = labels.take(fold.train), 0, None
+        constraint = Constraint.of(training, self.consistency)
         if inner:
-            choice, training, out_of_fold = self._try_out(labels, trials, inner)
-        run, answer = runs[choice], self._as_scored(runs[choice].product)
+            choice, training, out_of_fold = self._try_out(labels, trials, inner, constraint)
+        run = runs[choice]
+        answer = self._as_scored(run, constraint)
         rule = self.threshold.rule(Evidence(training, answer.scores, out_of_fold, self.conventions))
         tuning = sum(trial.fit_seconds + trial.predict_seconds for own in trials for trial in own)
         decision = Decision(
             choice, rule, run.notices, run.fit_seconds + tuning, run.predict_seconds
         )
-        return _applied(rule, answer), decision
+        return rule.applied(answer, constraint), decision
 
     def _try_out(
-        self, labels: Labels, trials: Sequence[Iterable[Run[Labelling]]], inner: Sequence[Fold]
+        self,
+        labels: Labels,
+        trials: Sequence[Iterable[Run[Labelling]]],
+        inner: Sequence[Fold],
+        constraint: Constraint,
     ) -> tuple[int, Labels, Floats]:
         """Return the best candidate, the inner folds' test rows, and its scores for them."""
         training = labels.take(np.concatenate([part.test for part in inner]))
         held_out = [
-            Labelling.stacked(self._as_scored(run.product) for run in own) for own in trials
+            Labelling.stacked(self._as_scored(run, constraint) for run in own) for own in trials
         ]
-        choice = self._choose(held_out, training)
+        choice = self._choose(held_out, training, constraint)
         return choice, training, held_out[choice].scores
 
-    def _choose(self, held_out: Sequence[Labelling], training: Labels) -> int:
+    def _choose(
+        self, held_out: Sequence[Labelling], training: Labels, constraint: Constraint
+    ) -> int:
         """Return the candidate that does best on the training rows; the first on a tie."""
         if self.choose_by is None:
             return 0
         metric, merits = METRICS[self.choose_by], []
         for answer in held_out:
             evidence = Evidence(training, answer.scores, answer.scores, self.conventions)
-            outcome = self._outcome(_applied(self.threshold.rule(evidence), answer), training)
-            value = metric.measure(outcome).value
+            final = self.threshold.rule(evidence).applied(answer, constraint)
+            value = metric.measure(self.outcome(final, training)).value
             merits.append(-math.inf if math.isnan(value) else metric.merit(value))
         return int(np.argmax(merits))
 
-    def _as_scored(self, answer: Labelling) -> Labelling:
-        return answer.as_scored(self.sets_as_scores)
-
-    def _outcome(self, answer: Labelling, truth: Labels) -> Outcome:
-        return Outcome.of(truth.values, answer.sets, answer.scores, self.conventions)
+    def _as_scored(self, run: Run[Labelling], constraint: Constraint) -> Labelling:
+        return constraint(run.product.as_scored(self.sets_as_scores))
 
     def _sampling(
         self,
@@ -147,7 +166,3 @@ class Scoring:
         kinds, units = np.unique(groups[(test.values != MISSING).any(axis=1)], return_inverse=True)
         values = resampled(pooled, self.metrics, units) if len(units) else {}
         return Sampling("test rows" if test.groups is None else "test groups", len(kinds), values)
-
-
-def _applied(rule: Rule, answer: Labelling) -> Labelling:
-    return Labelling(rule.sets(answer), answer.scores)

@@ -10,11 +10,13 @@ from annotated_types import Ge
 
 from labelmill.arrays import MISSING, Bools, Floats
 from labelmill.data.dataset import Labels
+from labelmill.data.structure import ALL_TASKS, Task
 from labelmill.errors import InputError, unknown
 from labelmill.evaluation.metrics import SET_METRICS
 from labelmill.evaluation.outcome import Conventions, Outcome
 from labelmill.evaluation.tuned_cuts import best_common_cut, best_cuts_by_label
 from labelmill.methods.base import Labelling, top_labels, usual_count
+from labelmill.methods.constraint import Constraint
 from labelmill.registry import Registry
 
 THRESHOLDS = Registry(
@@ -80,10 +82,16 @@ class Rule:
             sets[empty] = top_labels(answer.scores[empty], 1)
         return sets
 
+    def applied(self, answer: Labelling, constraint: Constraint) -> Labelling:
+        """Return the final answer, given one that meets the constraint."""
+        return constraint(Labelling(self.sets(answer), answer.scores))
+
 
 class Threshold(ABC):
     """A way to find a rule. Subclasses are frozen dataclasses of their options."""
 
+    #: The tasks that leave open how many labels a row gets.
+    tasks: ClassVar[tuple[Task, ...]] = ("multi-label", "hierarchical")
     #: Whether one test row's label set depends on the scores of the others.
     uses_test_scores: ClassVar[bool] = False
 
@@ -95,6 +103,8 @@ class Threshold(ABC):
 @dataclass(frozen=True)
 class Native(Threshold):
     """The method's own label sets."""
+
+    tasks = ALL_TASKS
 
     def rule(self, evidence: Evidence) -> Rule:
         return Rule()

@@ -140,6 +140,7 @@ class DatasetJobs:
             tuple(sorted(study.metrics)),
             study.conventions == "meka" and method.meka_scores_sets,
             study.tuning.metric if n_candidates > 1 else None,
+            study.consistency if self.source.reading.task == "hierarchical" else "cap",
         )
 
     def _learn(self, method: Method, learner: Learner | None, folds: _Folds) -> _Learnt:

@@ -1,7 +1,8 @@
 """The classes that a saved model may be made of.
 
 The names, and each class's fields, are the file format. A class may move, but a name stays, and a
-change to its fields needs a new `FORMAT` and a migration in the reader.
+change to its fields, other than a new one with a default, needs a new `FORMAT` and a migration in
+the reader.
 """
 
 from labelmill.methods.registry import METHODS
@@ -54,6 +55,8 @@ PARTS = {
     "Network": "labelmill.methods.adapted.network.layers:Network",
     "LinearThreshold": "labelmill.methods.adapted.network.threshold:LinearThreshold",
     "LabelTree": "labelmill.methods.adapted.tree.model:LabelTree",
+    "CandidateKNNModel": "labelmill.methods.adapted.candidate_knn:CandidateKNNModel",
+    "Constraint": "labelmill.methods.constraint:Constraint",
     "ChainModel": "labelmill.methods.chain:ChainModel",
     "Link": "labelmill.methods.chain:Link",
     "Committee": "labelmill.methods.ensembles:Committee",
@@ -62,5 +65,6 @@ PARTS = {
     "CombinedModel": "labelmill.methods.independent:CombinedModel",
     "TableModels": "labelmill.methods.independent:TableModels",
     "Meaning": "labelmill.methods.tables:Meaning",
+    "TopDownModel": "labelmill.methods.top_down:TopDownModel",
     "Tagger": "labelmill.predicting.tagger:Tagger",
 }

@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from labelmill.arrays import Floats
+from labelmill.arrays import Bools, Floats
 from labelmill.data.dataset import Layout
 from labelmill.data.embedding import Embedding
 from labelmill.data.features import Column, Features
@@ -15,6 +15,7 @@ from labelmill.data.reading import Spelling
 from labelmill.data.terms import TermCounter
 from labelmill.evaluation.thresholds import Rule
 from labelmill.methods.base import Explanation, MultiLabelModel
+from labelmill.methods.constraint import UNCONSTRAINED, Constraint
 from labelmill.predicting.new_rows import NewRows, rows_in_file, rows_in_frame
 
 _OWN_COLUMNS = ("id", "labels", "explanation")
@@ -23,10 +24,19 @@ _MOST_REASONS = 3
 
 
 class Tagged(NamedTuple):
-    """A batch of answers. `unseen` counts the cells, by column, whose category is new."""
+    """A batch of answers.
+
+    Attributes
+    ----------
+    values : dict
+        Each row's value of each target, if the problem has targets.
+    unseen : dict
+        How many cells of each column have a category that is new.
+    """
 
     ids: list[str] | None
     labels: list[list[str]]
+    values: dict[str, list[str]]
     scores: Floats
     explanations: list[str] | None
     unseen: dict[str, int]
@@ -50,6 +60,7 @@ class Tagger:
     label_names: tuple[str, ...]
     rule: Rule
     sets_as_scores: bool
+    constraint: Constraint = UNCONSTRAINED
 
     def __repr__(self) -> str:
         return f"<model of {len(self.label_names)} labels from {len(self.layout.columns)} columns>"
@@ -69,8 +80,8 @@ class Tagger:
         Returns
         -------
         DataFrame
-            The columns `id` (if the rows have one), `labels` (a list), a score for each label,
-            and perhaps `explanation`.
+            The columns `id` (if the rows have one), `labels` (a list), the value of each target
+            (if there are targets), a score for each label, and perhaps `explanation`.
         """
         import pandas as pd
 
@@ -81,7 +92,7 @@ class Tagger:
         frames = []
         for tagged in self.tagged(batches, explain=explain):
             scores = dict(zip(self.score_names, tagged.scores.T, strict=True))
-            columns = {"id": tagged.ids, "labels": tagged.labels, **scores}
+            columns = {"id": tagged.ids, "labels": tagged.labels, **tagged.values, **scores}
             columns["explanation"] = tagged.explanations
             frames.append(
                 pd.DataFrame({key: one for key, one in columns.items() if one is not None})
@@ -97,10 +108,19 @@ class Tagger:
         for rows in batches:
             features = self._code_text(rows.features)
             answer = self.model.predict(features).as_scored(self.sets_as_scores)
-            sets = [own.nonzero()[0].tolist() for own in self.rule.sets(answer)]
+            answer = self.rule.applied(self.constraint(answer), self.constraint)
+            sets = [own.nonzero()[0].tolist() for own in answer.sets]
             names = [[self.label_names[label] for label in own] for own in sets]
             reasons = self._reasons(sets, self.model.explain(features)) if explain else None
-            yield Tagged(rows.ids, names, answer.scores, reasons, rows.unseen)
+            values = self._values(answer.sets)
+            yield Tagged(rows.ids, names, values, answer.scores, reasons, rows.unseen)
+
+    def _values(self, sets: Bools) -> dict[str, list[str]]:
+        structure, values = self.constraint.structure, {}
+        for target, span in zip(structure.targets, structure.spans, strict=True):
+            name = f"{target.name} (target)" if target.name in _OWN_COLUMNS else target.name
+            values[name] = [(target.values or ())[at] for at in sets[:, span].argmax(axis=1)]
+        return values
 
     @cached_property
     def _code_text(self) -> Callable[[Features], Features]:

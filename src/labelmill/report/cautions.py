@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from labelmill.data.profile import RARELY_UNLABELLED
 from labelmill.evaluation.metrics import METRICS
 from labelmill.evaluation.results import Cell
 from labelmill.evaluation.significance import ROUNDING
@@ -19,19 +20,24 @@ def cautions(report: Report, dataset: str) -> list[str]:
     seeing = [cell for cell in cells if not report.sources[cell].blind]
     return [
         *report.datasets[dataset].warnings,
-        *_unlabelled(report, seeing),
+        *_unlabelled(report, seeing, report.datasets[dataset].profile.unlabelled),
         *_no_better_than_zero_r(report, seeing, dataset),
         *_notices(report, cells),
     ]
 
 
-def _unlabelled(report: Report, cells: list[Cell]) -> Iterator[str]:
+def _unlabelled(report: Report, cells: list[Cell], true_share: float) -> Iterator[str]:
+    """Name the cells that leave more rows with no label than truly have none."""
     shares = {cell: report.results.scores[cell].unlabelled for cell in cells}
-    if worst := sorted(filter(shares.get, cells), key=lambda cell: -shares[cell]):
+    cells = [cell for cell in cells if shares[cell] > true_share]
+    advice = "The threshold at-least-one prevents that."
+    if true_share >= RARELY_UNLABELLED:
+        advice = f"In the data, {true_share:.1%} have none."
+    if worst := sorted(cells, key=lambda cell: -shares[cell]):
         named = (f"{report.results.title(cell)} ({shares[cell]:.1%})" for cell in worst)
         yield (
             f"Some test rows are left with no label in {counted(len(worst), 'cell')}: "
-            f"{series(named, _MOST_NAMED)}. The threshold at-least-one prevents that."
+            f"{series(named, _MOST_NAMED)}. {advice}"
         )
 
 

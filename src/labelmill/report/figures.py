@@ -16,6 +16,7 @@ from labelmill.report.charts.canvas import STYLE
 from labelmill.report.charts.cost import cost_chart
 from labelmill.report.charts.critical_difference import critical_difference_chart
 from labelmill.report.charts.curves import curves_chart
+from labelmill.report.charts.depths import depths_chart
 
 #: Without dates, the same results give the same bytes.
 _FORMATS: dict[str, dict[str, Any]] = {
@@ -46,5 +47,7 @@ def _charts(results: Results) -> Iterator[tuple[str, Axes]]:
         yield metric, bar_chart(results, metric)
     if ranked := results.ranked(results.datasets[0], results.metrics[0]):
         yield "details/precision_recall", curves_chart(results, ranked)
+    if ranked and results.scores[ranked[0]].by_depth:
+        yield "details/depths", depths_chart(results, ranked)
     if len(ranked) > 1:
         yield "details/cost", cost_chart(results, ranked, results.metrics[0])

@@ -18,6 +18,7 @@ _CSV_FILES = {
     f"{rows.__name__}.csv": rows
     for rows in (
         *(tables.metrics, tables.summary, tables.cells, tables.labels),
+        *(tables.targets, tables.depths),
         *(tables.choices, tables.comparisons, tables.ranks, tables.claims),
     )
 }

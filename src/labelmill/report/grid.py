@@ -55,14 +55,14 @@ def dataset_grid(report: Report, dataset: str) -> Grid:
             values += [
                 Value(one, duration(one)) for one in (scores.fit_seconds, scores.predict_seconds)
             ]
-            rows.append(Row(_names(report, cell), values))
+            rows.append(Row(names_of(report, cell), values))
         else:
             failed = [Value(math.nan, "failed")] * len(headings)
-            rows.append(Row(_names(report, cell), failed, results.failures[cell]))
+            rows.append(Row(names_of(report, cell), failed, results.failures[cell]))
     folded = any(value.spread for row in rows for value in row.values)
     notes = ["Mean ± standard deviation over the folds."] * folded
     notes.append("Times are CPU seconds a fold, and fitting includes any tuning.")
-    return Grid(dataset, _name_headings(report), headings, rows, notes + _peek_note(report))
+    return Grid(dataset, name_headings(report), headings, rows, notes + _peek_note(report))
 
 
 def ranks_grid(report: Report) -> Grid:
@@ -71,13 +71,14 @@ def ranks_grid(report: Report) -> Grid:
     columns = [_rank_values(report, metric) for metric in by_metric]
     rows = [
         Row(
-            _names(report, system), [column.get(system, Value(math.nan, "–")) for column in columns]
+            names_of(report, system),
+            [column.get(system, Value(math.nan, "–")) for column in columns],
         )
         for system in systems
     ]
     notes = ["Mean ranks, from 1 for the best, of what has a value on every data set."]
     headings = [Heading(METRICS[metric].title) for metric in by_metric]
-    return Grid("Mean ranks", _name_headings(report), headings, rows, notes + _peek_note(report))
+    return Grid("Mean ranks", name_headings(report), headings, rows, notes + _peek_note(report))
 
 
 def _value(report: Report, cell: Cell, metric: str) -> Value:
@@ -117,11 +118,11 @@ def _rank_values(report: Report, metric: str) -> dict[System, Value]:
     }
 
 
-def _name_headings(report: Report) -> list[str]:
-    return ["Method", "Learner", "Threshold"][: len(_names(report, report.results.cells[0]))]
+def name_headings(report: Report) -> list[str]:
+    return ["Method", "Learner", "Threshold"][: len(names_of(report, report.results.cells[0]))]
 
 
-def _names(report: Report, system: System | Cell) -> list[str]:
+def names_of(report: Report, system: System | Cell) -> list[str]:
     if len(report.thresholds) == 1 and not report.peeks(system):
         return [system.method, system.learner]
     return [system.method, system.learner, system.threshold + PEEK_MARK * report.peeks(system)]

@@ -23,6 +23,10 @@ _RANKS = (
     "Journal of Machine Learning Research 7."
 )
 _CONVENTIONS = {"textbook": "scikit-learn", "meka": "MEKA", "mulan": "Mulan"}
+_CONSISTENCY = {
+    "cap": "In a hierarchy, each label's score and prediction were capped by its ancestors'.",
+    "lift": "In a hierarchy, each label's score and prediction were lifted to its descendants'.",
+}
 
 
 class MethodsText:
@@ -31,7 +35,8 @@ class MethodsText:
     def __init__(self, report: Report) -> None:
         self._report, self._study = report, report.study
         self.works: list[str] = []
-        parts = [self._compared(), self._split(), self._thresholds(), self._tuning(), self._tests()]
+        parts = [self._compared(), self._split(), self._thresholds(), *self._tasks()]
+        parts += [self._tuning(), self._tests()]
         self.paragraph = " ".join(filter(None, parts))
 
     def _cite(self, work: str | None) -> str:
@@ -73,6 +78,15 @@ class MethodsText:
             f"Label sets were {thresholds}. We measured {metrics}, treating ties and empty sets "
             f"as {_CONVENTIONS[self._study['conventions']]} does."
         )
+
+    def _tasks(self) -> list[str]:
+        tasks = {part.profile.facts["Task"] for part in self._report.datasets.values()}
+        sentences = {
+            "hierarchical": _CONSISTENCY[self._study["consistency"]],
+            "multi-target": "For targets, accuracy is the share that got the right value.",
+            "multiple-label": "Models learnt from candidates, and were scored on the true classes.",
+        }
+        return [sentence for task, sentence in sentences.items() if task in tasks]
 
     def _tuning(self) -> str:
         tuning = self._study["tuning"]

@@ -13,6 +13,7 @@ from labelmill.evaluation.metrics import METRICS
 from labelmill.evaluation.results import Cell
 from labelmill.report import wording
 from labelmill.report.answer import answer_across, answer_on
+from labelmill.report.breakdown import breakdown_grids
 from labelmill.report.cautions import cautions
 from labelmill.report.content import Report
 from labelmill.report.grid import Grid
@@ -58,6 +59,7 @@ def render_page(
         n_claim_rows=_CLAIM_ROWS,
         answer_on=partial(answer_on, report),
         answer_across=partial(answer_across, report),
+        breakdown_grids=partial(breakdown_grids, report),
         detailed_cells=partial(_detailed_cells, report),
         detailed_labels=partial(_detailed_labels, report),
         tuned_values=partial(_tuned_values, report),

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TypeAlias
 
+from labelmill.evaluation.breakdown import DepthScores
 from labelmill.report.content import Report
 
 Rows: TypeAlias = Iterator[Sequence[object]]
@@ -54,6 +55,18 @@ def labels(report: Report) -> Rows:
         own = scores.labels
         for at, name in enumerate(own.names):
             yield *cell, name, own.true[at], own.predicted[at], own.hits[at], *own.ratios(at)
+
+
+def targets(report: Report) -> Rows:
+    yield *_CELL, "target", "accuracy"
+    for cell, scores in report.results.scores.items():
+        yield from ((*cell, *pair) for pair in scores.by_target.items())
+
+
+def depths(report: Report) -> Rows:
+    yield *_CELL, *DepthScores._fields
+    for cell, scores in report.results.scores.items():
+        yield from ((*cell, *one) for one in scores.by_depth)
 
 
 def choices(report: Report) -> Rows:

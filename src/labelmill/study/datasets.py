@@ -11,7 +11,11 @@ from urllib.parse import unquote, urlsplit
 
 from labelmill.components import options_of
 from labelmill.data.catalogue import CatalogueEntry, CatalogueFile, find_entry
-from labelmill.data.reading import Reading
+from labelmill.data.dataset import Dataset
+from labelmill.data.download import kept_copy
+from labelmill.data.load import load_dataset
+from labelmill.data.reading import HIERARCHY_WORDS, Reading
+from labelmill.data.tasks.declared import with_declared_task
 from labelmill.errors import InputError
 from labelmill.files import slug
 from labelmill.study.entries import read_value
@@ -19,11 +23,20 @@ from labelmill.study.node import Node
 from labelmill.validation import option_types
 
 _OPTIONS = option_types(Reading)
-_FILE_KEYS = ("path", "train", "test")
+_FILE_KEYS = ("path", "train", "valid", "test")
 _KEYS = ("name", "as", *_FILE_KEYS, "sha256", *_OPTIONS, "embedding")
-_FOR_CATALOGUE = {"name", "as", "ignore", "group", "min_count"}
+_FOR_CATALOGUE = {
+    "name",
+    "as",
+    "ignore",
+    "group",
+    "min_count",
+    "hierarchy",
+    "false_candidates",
+    "seed",
+}
 _LISTS = ("text", "categorical", "ignore")
-_NAMES = ("tags", "id", "group", "sheet", "encoding")
+_NAMES = ("tags", "candidates", "truth", "id", "group", "sheet", "encoding")
 
 
 @dataclass(frozen=True)
@@ -33,7 +46,7 @@ class DataSource:
     Attributes
     ----------
     files : dict
-        The file `data`, and perhaps `test` and `labels` (Mulan's XML).
+        The file `data`, and perhaps `valid`, `test`, `labels` (Mulan's XML) and `hierarchy`.
     embedding : str, Path or None
         The name or the folder of the sentence-embedding model that takes the place of TF-IDF.
     """
@@ -44,12 +57,22 @@ class DataSource:
     entry: CatalogueEntry | None = None
     embedding: str | Path | None = None
 
+    def load(self) -> Dataset:
+        """Read the data set outside the workflow, fetching any file that is not local."""
+        paths = {
+            role: file if isinstance(file, Path) else kept_copy(file)
+            for role, file in self.files.items()
+        }
+        return load_dataset(**paths, reading=self.reading)
+
     def resolved(self, folder: Path) -> dict[str, Any]:
         """Return the entry as a study file in `folder` would have it."""
-        defaults = options_of(Reading())
+        defaults = options_of(self.entry.reading if self.entry else Reading())
         options = {
             key: one for key, one in options_of(self.reading).items() if one != defaults[key]
         }
+        if self.reading.false_candidates:
+            options["seed"] = self.reading.seed
         if self.entry:
             return {"name": self.entry.name, "as": self.title, **options}
         entry, checksums = {"name": self.title, **options}, {}
@@ -70,43 +93,52 @@ def path_from(folder: Path, path: Path) -> str:
     return os.path.relpath(path.parent.resolve() / path.name, folder.resolve())
 
 
-def read_source(node: Node) -> DataSource:
+def read_source(node: Node, seed: int) -> DataSource:
     given = node.fields(_KEYS) if isinstance(node.value, Mapping) else {"name": node}
     given = {key: one for key, one in given.items() if one.value not in (None, [])}
     title = next((given[key].text() for key in ("as", "name") if key in given), None)
     if not given.keys() & set(_FILE_KEYS):
         entry = _catalogue_entry(node, given)
-        return DataSource(title or entry.name, entry.files, _reading(node, given), entry)
+        reading = _reading(node, given, entry.reading, seed)
+        return DataSource(title or entry.name, entry.files, reading, entry)
 
     files = _own_files(node, given)
     name = files["data"].name
-    reading = _reading(node, {key: one for key, one in given.items() if not _is_xml(key, one)})
+    options = {key: one for key, one in given.items() if not _names_file(key, one)}
+    reading = _reading(
+        node, options, Reading(hierarchy="declared" if "hierarchy" in files else None), seed
+    )
     with node.blamed():
         # The cache key knows a file by its content, so the format that its name implies joins it.
         reading = replace(reading, format=reading.format_of(PurePosixPath(name)))
+    local = {role: file for role, file in files.items() if isinstance(file, Path)}
+    if local.keys() >= files.keys() & {"labels"}:
+        reading = with_declared_task(local, reading)
     embedding = _embedding(given["embedding"]) if "embedding" in given else None
     return DataSource(title or name.partition(".")[0] or name, files, reading, None, embedding)
 
 
-def _reading(node: Node, given: Mapping[str, Node]) -> Reading:
+def _reading(node: Node, given: Mapping[str, Node], base: Reading, seed: int) -> Reading:
     options = {key: _option(key, one) for key, one in given.items() if key in _OPTIONS}
+    # A seed that draws nothing must not change the cache key.
+    options["seed"] = options.get("seed", seed) if options.get("false_candidates") else base.seed
     with node.blamed():
-        return Reading(**options)
+        return replace(base, **options)
 
 
 def _option(key: str, node: Node) -> Any:
-    if key == "labels" and type(node.value) is int:
+    if key in ("labels", "targets") and type(node.value) is int:
         return node.value
     if key == "labels" and not isinstance(node.value, list):
         raise node.mismatch(
             "a count, a Mulan XML file, or a list of columns in brackets. "
             "One column that lists each row's labels is `tags`"
         )
-    if key in (*_LISTS, "labels"):
+    if key in (*_LISTS, "labels", "targets"):
         return tuple(item.text() for item in node.items())
     if key in _NAMES:
         return node.text()
-    if key in ("format", "dates"):
+    if key in ("format", "dates", "hierarchy"):
         node = node.holding(node.text().lower())
     return read_value(node, _OPTIONS[key])
 
@@ -121,26 +153,28 @@ def _catalogue_entry(node: Node, given: dict[str, Node]) -> CatalogueEntry:
         if "." in name.text():
             raise name.error(f"write a file of your own as {{path: {name.text()}}}.") from None
         raise name.error(str(error)) from None
-    if entry.task != "multi-label":
-        raise name.error(f"{entry.name} is {entry.task}; the methods need yes-or-no labels.")
     return entry
 
 
 def _own_files(node: Node, given: dict[str, Node]) -> dict[str, CatalogueFile | Path]:
     keys = [key for key in _FILE_KEYS if key in given]
-    if keys not in (["path"], ["train", "test"]):
+    if keys not in (["path"], ["train", "test"], ["train", "valid", "test"]):
         raise node.error(f"found {' and '.join(keys)}; expected `path`, or `train` and `test`.")
-    keys += [key for key, one in given.items() if _is_xml(key, one)]
+    keys += [key for key, one in given.items() if _names_file(key, one)]
     checksums = {}
     if listed := given.get("sha256"):
         checksums = listed.fields(keys) if isinstance(listed.value, Mapping) else {keys[0]: listed}
     return {
-        key if key in ("test", "labels") else "data": _file(given[key], checksums.get(key))
+        "data" if key in ("path", "train") else key: _file(given[key], checksums.get(key))
         for key in keys
     }
 
 
-def _is_xml(key: str, node: Node) -> bool:
+def _names_file(key: str, node: Node) -> bool:
+    if key == "hierarchy":
+        # Without a dot or such a file, another word is taken for a slip.
+        is_word = node.text().lower() in HIERARCHY_WORDS
+        return not is_word and ("." in node.text() or (node.file.parent / node.text()).is_file())
     return key == "labels" and isinstance(node.value, str) and node.text().lower().endswith(".xml")
 
 

@@ -8,10 +8,14 @@ from typing import Any
 import yaml
 
 from labelmill.data.dataset import Dataset
-from labelmill.data.load import load_dataset
-from labelmill.data.reading import Reading
+from labelmill.data.profile import RARELY_UNLABELLED
+from labelmill.data.reading import HIERARCHY_WORDS, Reading
+from labelmill.data.structure import Task
+from labelmill.data.tags import level_separator_in
+from labelmill.data.tasks.declared import with_declared_task
 from labelmill.data.terms import has_text
 from labelmill.errors import InputError
+from labelmill.evaluation.thresholds import Threshold
 from labelmill.files import slug
 from labelmill.study.datasets import DataSource
 
@@ -19,8 +23,20 @@ from labelmill.study.datasets import DataSource
 _FEWEST_ROWS = 5
 # Past this many rows times labels, one split of the quick methods takes a minute by itself.
 _MOST_CELLS_FOR_FOLDS = 300_000
-# Below this share of rows with no label, those are taken for oversights.
-_RARELY = 0.05
+_PRUNING = {"prune": 2, "subsets": 2}
+#: Large data gets only the first two.
+_METHODS: dict[Task, list[Any]] = {
+    "multi-label": ["BR", {"name": "PS", **_PRUNING, "as": "PS"}],
+    "hierarchical": ["top-down", "BR"],
+    "multi-target": ["CR", {"name": "NSR", **_PRUNING, "as": "NSR"}],
+    "multiple-label": ["PL-kNN", "EM", "select-random"],
+}
+_METRICS: dict[Task, list[str]] = {
+    "multi-label": ["accuracy", "f1_micro", "f1_macro", "exact_match", "hamming_loss"],
+    "hierarchical": ["hierarchical_f1", "auprc_micro", "exact_match"],
+    "multi-target": ["exact_match", "hamming_loss"],
+    "multiple-label": ["accuracy", "f1_macro"],
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,62 +54,79 @@ def guess(path: Path, options: Mapping[str, Any]) -> Guess:
         raise InputError(f"there is no file {path}.")
     options, files = dict(options), {"data": path}
     title = path.name.partition(".")[0] or path.name
-    match options.get("labels"):
-        case [str(name)] if name.lower().endswith(".xml"):
-            files["labels"] = Path(options.pop("labels")[0])
-        case [str(count)] if count.lstrip("-").isdecimal():
-            options["labels"] = int(count)
+    for key in ("labels", "targets"):
+        match options.get(key):
+            case [str(name)] if key == "labels" and name.lower().endswith(".xml"):
+                files["labels"] = Path(options.pop(key)[0])
+            case [str(count)] if count.lstrip("-").isdecimal():
+                options[key] = int(count)
+    if options.get("hierarchy") not in (None, *HIERARCHY_WORDS):
+        files["hierarchy"], options["hierarchy"] = Path(options["hierarchy"]), "declared"
     reading, remarks = Reading(**options), list[str]()
     if reading.format_of(path) not in ("arff", "libsvm"):
         from labelmill.data.sheets.guessing import guess_roles
         from labelmill.data.sheets.load import whole_sheet
 
         reading, remarks = guess_roles(whole_sheet(path, reading), reading)
-    elif not (reading.labels or reading.tags) and (xml := path.with_name(f"{title}.xml")).is_file():
+    elif (
+        not (reading.tags or reading.names_other_labels)
+        and (xml := path.with_name(f"{title}.xml")).is_file()
+    ):
         files.setdefault("labels", xml)
-    dataset = load_dataset(path, None, files.get("labels"), reading)
-    return Guess(DataSource(title, files, reading), dataset, remarks)
+    found = _read(DataSource(title, files, with_declared_task(files, reading)), remarks)
+    is_open = found.source.reading.task == "multi-label" and not reading.hierarchy
+    if is_open and level_separator_in(found.dataset.labels.names):
+        remarks.append("The labels look like paths. If they form no hierarchy, set it to `flat`.")
+        return _with(found, hierarchy="paths")
+    return found
 
 
 def without_rare_labels(found: Guess) -> Guess:
-    counts, source = found.dataset.labels.relevant.sum(axis=0), found.source
+    counts = found.dataset.labels.relevant.sum(axis=0)
     if counts.min() >= _FEWEST_ROWS or (counts >= _FEWEST_ROWS).sum() < 2:
         return found
-    reading = replace(source.reading, min_count=_FEWEST_ROWS)
-    paths = {role: path for role, path in source.files.items() if isinstance(path, Path)}
-    dataset = load_dataset(paths["data"], None, paths.get("labels"), reading)
-    return Guess(replace(source, reading=reading), dataset, found.remarks)
+    is_optional = found.source.reading.task in Threshold.tasks
+    return _with(found, min_count=_FEWEST_ROWS) if is_optional else found
+
+
+def _with(found: Guess, **options: Any) -> Guess:
+    reading = replace(found.source.reading, **options)
+    return _read(replace(found.source, reading=reading), found.remarks)
+
+
+def _read(source: DataSource, remarks: list[str]) -> Guess:
+    return Guess(source, source.load(), remarks)
 
 
 def study_text(found: Guess, folder: Path) -> str:
     """Return a study file that is to stand in `folder`."""
-    labels, features = found.dataset.labels, found.dataset.features
+    labels, features, task = found.dataset.labels, found.dataset.features, found.source.reading.task
     is_large = labels.values.size > _MOST_CELLS_FOR_FOLDS
-    always_labelled = bool((~labels.relevant.any(axis=1)).mean() < _RARELY)
+    always_labelled = bool((~labels.relevant.any(axis=1)).mean() < RARELY_UNLABELLED)
     tuned = {"name": "tuned", "at_least_one": always_labelled, "as": "tuned"}
+    thresholds = ["at-least-one" if always_labelled else "native", tuned]
     # Short texts need a weaker penalty than Logistic's default, which leaves most rows untagged.
     logistic = {"name": "Logistic", "cost": 10, "as": "Logistic"}
     is_words = has_text(features.columns) or features.is_sparse
     learners = ["SVM", logistic] if is_words else ["J48", logistic, "RandomForest"]
-    pruned_sets = {"name": "PS", "prune": 2, "subsets": 2, "as": "PS"}
     folds = {"kind": "cv", "folds": min(5, len(labels))}
     sections: dict[str, dict[str, Any]] = {
         "Results go to results/NAME.": {"name": slug(found.source.title)},
         "Columns that are not named here are features.": {
             "datasets": [found.source.resolved(folder)]
         },
-        "Each method is tried with each learner. `labelmill list` shows them all.": {
-            "methods": ["BR"] if is_large else ["BR", pruned_sets],
-            "learners": learners[:2] if is_large else learners,
+        "Each method that takes a learner is tried with each. `labelmill list` shows them all.": {
+            "methods": _METHODS[task][: 2 if is_large else None],
+            "learners": learners[: 2 if is_large else None],
         },
         "How scores become labels.": {
-            "thresholds": ["at-least-one" if always_labelled else "native", tuned]
+            "thresholds": thresholds if task in Threshold.tasks else ["native"]
         },
         "How the rows are divided for testing.": {
             "split": {"kind": "holdout", "train": 0.8} if is_large else folds
         },
         "The first metric decides which cell `labelmill predict` uses.": {
-            "metrics": ["accuracy", "f1_micro", "f1_macro", "exact_match", "hamming_loss"]
+            "metrics": _METRICS[task]
         },
     }
     return "\n".join(f"# {comment}\n{_as_yaml(keys)}" for comment, keys in sections.items())

@@ -76,11 +76,19 @@ class _Setting(NamedTuple):
 
 
 def read_entries(
-    node: Node, registry: Registry, seed: int, name_key: str = "name"
+    node: Node,
+    registry: Registry,
+    seed: int,
+    inherited: Mapping[str, Any] | None = None,
+    name_key: str = "name",
 ) -> list[Entry[Any]]:
-    """Build the components that `node` names. One that takes a seed defaults to the study's."""
+    """Build the components that `node` names.
+
+    One that takes a seed defaults to the study's. An option that is left at None takes any value
+    that is `inherited` from the study.
+    """
     name_node = _name_in(node, name_key)
-    builder = _builder(name_node, registry, seed)
+    builder = _builder(name_node, registry, seed, inherited or {})
     given = builder.fields(node, name_key) if isinstance(node.value, Mapping) else {}
     sweeps = {
         key: _settings(key, field, builder)
@@ -98,6 +106,7 @@ def read_entries(
         with node.blamed():
             candidates = tuple(_candidates(settings, builder))
         written = {key: setting.written for key, setting in settings.items()}
+        written = {key: one for key, one in written.items() if one or key not in builder.inherited}
         titled = [key for key in settings if "as" not in given or len(sweeps[key]) > 1]
         spelt = ", ".join(f"{key}={settings[key].shown}" for key in titled)
         title = given.get("as", name_node).text() + (f"({spelt})" if spelt else "")
@@ -152,9 +161,12 @@ def _plain(value: Any) -> _Setting:
 class _Builder:
     """Reads the options of a registered class, and builds it."""
 
-    def __init__(self, name: str, component_class: Any, seed: int) -> None:
+    def __init__(
+        self, name: str, component_class: Any, seed: int, inherited: Mapping[str, Any]
+    ) -> None:
         self.name, self.component_class, self.seed = name, component_class, seed
         self.types = option_types(component_class)
+        self.inherited = {key: value for key, value in inherited.items() if key in self.types}
 
     def fields(self, node: Node, name_key: str) -> dict[str, Node]:
         return node.fields([*self.types, name_key, "as"], f"{self.name} option")
@@ -176,7 +188,8 @@ class _Builder:
         fields = dataclasses.fields(self.component_class)
         # Where the default seed is None, giving one asks for randomness.
         seeded = any(field.name == "seed" and field.default is not None for field in fields)
-        return self.component_class(**({"seed": self.seed} if seeded else {}) | options)
+        unset = {key: value for key, value in self.inherited.items() if options.get(key) is None}
+        return self.component_class(**({"seed": self.seed} if seeded else {}) | options | unset)
 
     def defaults(self, component: Any) -> dict[str, Any]:
         return {
@@ -221,15 +234,17 @@ class _ImportBuilder(_Builder):
         return {}
 
 
-def _builder(name_node: Node, registry: Registry, seed: int) -> _Builder:
+def _builder(
+    name_node: Node, registry: Registry, seed: int, inherited: Mapping[str, Any]
+) -> _Builder:
     typed = name_node.text()
     names = [name.casefold() for name in (*registry, *registry.aliases)]
     is_slip = get_close_matches(typed.casefold(), names, cutoff=_SLIP_LIKENESS)
     if "." in typed and registry.kind in _IMPORTED and not is_slip:
         use_own_modules()
-        return _ImportBuilder(typed, load_class(_IMPORTED[registry.kind]), seed)
+        return _ImportBuilder(typed, load_class(_IMPORTED[registry.kind]), seed, {})
     with name_node.blamed():
-        return _Builder(registry.find(typed) or typed, registry.load(typed), seed)
+        return _Builder(registry.find(typed) or typed, registry.load(typed), seed, inherited)
 
 
 def require_distinct(nodes: Sequence[Node], titles: Sequence[str]) -> None:

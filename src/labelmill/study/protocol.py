@@ -1,4 +1,4 @@
-"""Resolve how a study evaluates: its split, thresholds, tuning, baseline and time limit."""
+"""Resolve a study's methods, metrics, split, thresholds, tuning, baseline and time limit."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -10,10 +10,13 @@ from annotated_types import Ge
 from labelmill.data.splits import SPLITS, CrossValidation, Given, Split
 from labelmill.evaluation.metrics import METRICS, SET_METRICS
 from labelmill.evaluation.results import System
-from labelmill.evaluation.thresholds import THRESHOLDS, Threshold, Tuned
+from labelmill.evaluation.thresholds import THRESHOLDS, Threshold
+from labelmill.methods.base import Method
+from labelmill.methods.registry import METHODS
 from labelmill.study.datasets import DataSource
-from labelmill.study.entries import Candidate, Entry, read_entries, read_value
+from labelmill.study.entries import Entry, read_entries, read_value
 from labelmill.study.node import Node
+from labelmill.study.tasks import require_applicable
 
 _DEFAULT_INNER_FOLDS = 3
 _SECONDS_IN = {"s": 1, "m": 60, "h": 3600, "d": 86_400}
@@ -42,30 +45,47 @@ def read_split(node: Node, seed: int, datasets: Sequence[DataSource]) -> Entry[S
     return split
 
 
-def read_tuning(node: Node, seed: int, metrics: Sequence[str]) -> Tuning:
+def read_metric(node: Node, datasets: Sequence[DataSource]) -> str:
+    name = node.one_of("metric", METRICS)
+    require_applicable(node, "metric", name, METRICS[name].tasks, datasets)
+    return name
+
+
+def read_methods(
+    node: Node, seed: int, aim: str, datasets: Sequence[DataSource]
+) -> list[Entry[Method]]:
+    """Read one item of the list. A method that aims at a metric takes `aim` by default."""
+    entries = read_entries(node, METHODS, seed, {"metric": aim})
+    for entry in entries:
+        require_applicable(node, "method", entry.name, entry.component.tasks, datasets)
+    return entries
+
+
+def read_tuning(
+    node: Node, seed: int, metrics: Sequence[str], datasets: Sequence[DataSource]
+) -> Tuning:
     given = node.fields(("folds", "metric"))
     folds = _DEFAULT_INNER_FOLDS
     if "folds" in given:
         folds = read_value(given["folds"], Annotated[int, Ge(2)])
-    metric = given["metric"].one_of("metric", METRICS) if "metric" in given else metrics[0]
+    metric = read_metric(given["metric"], datasets) if "metric" in given else metrics[0]
     return Tuning(CrossValidation(folds, seed=seed), metric)
 
 
-def read_thresholds(node: Node, seed: int, metrics: Sequence[str]) -> list[Entry[Threshold]]:
+def read_thresholds(
+    node: Node, seed: int, metrics: Sequence[str], datasets: Sequence[DataSource]
+) -> list[Entry[Threshold]]:
     """Read one item of the list. A tuned one aims at the first of `metrics` that it can."""
     if not isinstance(node.value, Mapping) and re.fullmatch(r"[-+]?[\d.][\d.eE+-]*", node.text()):
         fixed = node.holding({"name": "fixed", "value": node.value})
-        return [replace(read_entries(fixed, THRESHOLDS, seed)[0], title=node.text())]
-    aim = next((metric for metric in metrics if metric in SET_METRICS), "accuracy")
-    entries = read_entries(node, THRESHOLDS, seed)
-    for at, entry in enumerate(entries):
+        entries = [replace(read_entries(fixed, THRESHOLDS, seed)[0], title=node.text())]
+    else:
+        aim = next((metric for metric in metrics if metric in SET_METRICS), "accuracy")
+        entries = read_entries(node, THRESHOLDS, seed, {"metric": aim})
+    for entry in entries:
         if len(entry.candidates) > 1:
             raise node.error("a threshold's options can be swept, but not tuned. Use `tuned`.")
-        if isinstance(entry.component, Tuned) and entry.component.metric is None:
-            aimed = Candidate(replace(entry.component, metric=aim), {})
-            entries[at] = replace(
-                entry, options=entry.options | {"metric": aim}, candidates=(aimed,)
-            )
+        require_applicable(node, "threshold", entry.name, entry.component.tasks, datasets)
     return entries
 
 

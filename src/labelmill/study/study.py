@@ -10,7 +10,6 @@ from annotated_types import Ge, Lt
 
 from labelmill.data.splits import Split
 from labelmill.evaluation.claims import Claim
-from labelmill.evaluation.metrics import METRICS
 from labelmill.evaluation.outcome import Conventions
 from labelmill.evaluation.results import System
 from labelmill.evaluation.thresholds import Threshold
@@ -18,22 +17,25 @@ from labelmill.files import slug
 from labelmill.learners.base import Learner
 from labelmill.learners.registry import LEARNERS
 from labelmill.methods.base import Method, TableMethod
-from labelmill.methods.registry import METHODS
+from labelmill.methods.constraint import Consistency
 from labelmill.outside import keep_modules_in
 from labelmill.study import protocol
 from labelmill.study.claims import read_claim, resolved_claim
 from labelmill.study.datasets import DataSource, path_from, read_source
 from labelmill.study.entries import Entry, read_entries, read_value, require_distinct
 from labelmill.study.node import Node, read_yaml
+from labelmill.study.tasks import default_methods
 
 DEFAULTS: dict[str, Any] = {
     "seed": 1,
-    "methods": ["BR", "LC"],
+    # They depend on the task.
+    "methods": None,
     "learners": ["NaiveBayes", "J48"],
     "split": "cv",
     "threshold": "native",
     "tuning": {},
     "conventions": "textbook",
+    "consistency": "cap",
     "metrics": ["accuracy", "hamming_loss", "exact_match"],
     "baseline": None,
     "time_limit": None,
@@ -60,6 +62,7 @@ class Study:
     thresholds: list[Entry[Threshold]]
     tuning: protocol.Tuning
     conventions: Conventions
+    consistency: Consistency
     metrics: tuple[str, ...]
     time_limit: float | None
     max_models: int
@@ -99,6 +102,7 @@ class Study:
             "threshold": _titled(self.thresholds),
             "tuning": {"folds": self.tuning.split.folds, "metric": self.tuning.metric},
             "conventions": self.conventions,
+            "consistency": self.consistency,
             "metrics": self.metrics,
             "baseline": self.baseline._asdict() if self.baseline else None,
             "time_limit": self.time_limit,
@@ -114,22 +118,29 @@ def load_study(path: Path, overrides: Mapping[str, Any] | None = None) -> Study:
     modules = path.absolute().parent / Path(given["modules"].text()).expanduser()
     keep_modules_in(modules)
     seed = read_value(given["seed"], Annotated[int, Ge(0), Lt(2**31)])
-    datasets = _read_list(given["datasets"], lambda node: [read_source(node)])
+    datasets = _read_list(given["datasets"], lambda node: [read_source(node, seed)])
+    if given["methods"].value is None:
+        given["methods"] = given["methods"].holding(default_methods(datasets))
     metrics = tuple(
-        dict.fromkeys(one.one_of("metric", METRICS) for one in _items(given["metrics"]))
+        dict.fromkeys(protocol.read_metric(one, datasets) for one in _items(given["metrics"]))
     )
-    tuning = protocol.read_tuning(given["tuning"], seed, metrics)
+    tuning = protocol.read_tuning(given["tuning"], seed, metrics, datasets)
     aims = (tuning.metric, *metrics)
     study = Study(
         _read_name(given["name"]),
         seed,
         datasets,
-        _read_list(given["methods"], lambda node: read_entries(node, METHODS, seed)),
+        _read_list(
+            given["methods"], lambda node: protocol.read_methods(node, seed, metrics[0], datasets)
+        ),
         _read_list(given["learners"], lambda node: read_entries(node, LEARNERS, seed)),
         protocol.read_split(given["split"], seed, datasets),
-        _read_list(given["threshold"], lambda node: protocol.read_thresholds(node, seed, aims)),
+        _read_list(
+            given["threshold"], lambda node: protocol.read_thresholds(node, seed, aims, datasets)
+        ),
         tuning,
         cast(Conventions, given["conventions"].one_of("conventions", get_args(Conventions))),
+        cast(Consistency, given["consistency"].one_of("consistency", get_args(Consistency))),
         metrics,
         None if given["time_limit"].value is None else protocol.read_duration(given["time_limit"]),
         read_value(given["max_models"], Annotated[int, Ge(1)]),

@@ -1,5 +1,6 @@
 """What all figures share: their style, their colours and their layout."""
 
+import math
 import textwrap
 from typing import Any
 
@@ -24,6 +25,8 @@ STYLE: dict[Any, Any] = {
 PLOT_WIDTH_INCHES = 4.6
 LINE_INCHES = 0.2
 CHARACTER_INCHES = 0.075
+_DASHES = ("-", "--", "-.", ":", (0, (5, 1, 1, 1, 1, 1)))
+_LINE_COLOURS = (2, 6, 3, 4, 1)
 
 
 def canvas(title: str, height: float, left: float = 0.65, legend_lines: int = 0) -> Axes:
@@ -46,6 +49,17 @@ def canvas(title: str, height: float, left: float = 0.65, legend_lines: int = 0)
     axes.set_title(
         title, loc="left", fontweight="bold", pad=6 + legend_lines * LINE_INCHES * 72, y=1
     )
+    return axes
+
+
+def line_chart(title: str, x: Any, lines: list[tuple[str, Any]], **style: Any) -> Axes:
+    """Draw the first few of some named lines, each with dashes and a colour of its own."""
+    lines = lines[: len(_DASHES)]
+    axes, keys = canvas(title, 2.6, legend_lines=math.ceil(len(lines) / 2)), []
+    for (_, y), dashes, colour in zip(lines, _DASHES, _LINE_COLOURS, strict=False):
+        keys += axes.plot(x, y, linestyle=dashes, color=COLOURS[colour], **style)
+    legend_above(axes, keys, [cut(name, 28) for name, _ in lines], 2)
+    axes.grid(color="#e5e5e5")
     return axes
 
 

@@ -1,0 +1,56 @@
+"""What suits each task: a study's default methods, and the refusal of all that does not apply."""
+
+from collections.abc import Callable, Iterable, Sequence
+
+from labelmill.data.structure import Task
+from labelmill.errors import listing
+from labelmill.evaluation.metrics import METRICS
+from labelmill.evaluation.thresholds import THRESHOLDS
+from labelmill.methods.registry import METHODS
+from labelmill.study.datasets import DataSource
+from labelmill.study.node import Node
+
+_DEFAULT_METHODS: dict[Task, list[str]] = {
+    "multi-label": ["BR", "LC"],
+    "hierarchical": ["BR", "top-down"],
+    "multi-target": ["CR", "NSR"],
+    "multiple-label": ["select-random", "EM"],
+}
+_HOW_TO_POSE: dict[Task, str] = {
+    "hierarchical": "If its labels form a hierarchy, give it `hierarchy`.",
+    "multiple-label": "If only one of a row's tags is true, name that column as `candidates`.",
+}
+_LISTED: dict[str, tuple[Iterable[str], Callable[[str], object]]] = {
+    "method": (METHODS, METHODS.load),
+    "threshold": (THRESHOLDS, THRESHOLDS.load),
+    "metric": (METRICS, METRICS.__getitem__),
+}
+
+
+def default_methods(datasets: Sequence[DataSource]) -> list[str]:
+    """Return those of the data sets' task or, for a mixture, two that apply to all."""
+    tasks = {source.reading.task for source in datasets}
+    if len(tasks) == 1:
+        return _DEFAULT_METHODS[tasks.pop()]
+    return _DEFAULT_METHODS["multi-target" if "multi-target" in tasks else "multi-label"]
+
+
+def require_applicable(
+    node: Node, kind: str, title: str, tasks: Sequence[Task], datasets: Sequence[DataSource]
+) -> None:
+    """Refuse a method, threshold or metric, which is for `tasks`, if a data set poses another."""
+    for source in datasets:
+        if (task := source.reading.task) not in tasks:
+            names, load = _LISTED[kind]
+            allowed = listing(name for name in names if task in load(name).tasks)  # type: ignore[attr-defined]
+            advice = _HOW_TO_POSE.get(tasks[0], "") if task == "multi-label" else ""
+            raise node.error(
+                f"the {kind} {title} does not apply to {source.title!r}, which is {task}"
+                f"{_cause(source)}. These do: {allowed}. {advice}".rstrip()
+            )
+
+
+def _cause(source: DataSource) -> str:
+    if not isinstance(targets := source.reading.targets, tuple):
+        return ""
+    return f": {listing(map(repr, targets), 5)} are not all yes-or-no labels"
