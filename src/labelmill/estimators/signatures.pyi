@@ -182,6 +182,26 @@ class MLkNN(MethodEstimator):
         smoothing: float = 1.0,
     ) -> None: ...
 
+class HMCTree(MethodEstimator):
+    def __init__(
+        self,
+        *,
+        significance: float = 0.05,
+        min_rows: int = 10,
+        decay: float = 0.75,
+    ) -> None: ...
+
+class HMCForest(MethodEstimator):
+    def __init__(
+        self,
+        *,
+        trees: int = 100,
+        columns: float | Literal["sqrt", "log2"] = "sqrt",
+        min_rows: int = 5,
+        decay: float = 0.75,
+        seed: int = 1,
+    ) -> None: ...
+
 class ZeroR(LearnerEstimator):
     def __init__(
         self,

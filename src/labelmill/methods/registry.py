@@ -26,6 +26,8 @@ METHODS = Registry(
         "AdaBoost.MR": "labelmill.methods.adapted.adaboost_mr:AdaBoostMR",
         "BP-MLL": "labelmill.methods.adapted.bp_mll:BPMLL",
         "MLkNN": "labelmill.methods.adapted.ml_knn:MLkNN",
+        "HMC-tree": "labelmill.methods.adapted.hmc:HMCTree",
+        "HMC-forest": "labelmill.methods.adapted.hmc:HMCForest",
     },
     aliases={
         "RT": "copy",

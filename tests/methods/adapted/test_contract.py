@@ -18,11 +18,13 @@ from labelmill.errors import InputError
 from labelmill.methods.adapted.adaboost_mh import AdaBoostMH
 from labelmill.methods.adapted.adaboost_mr import AdaBoostMR
 from labelmill.methods.adapted.bp_mll import BPMLL
+from labelmill.methods.adapted.hmc import HMCForest, HMCTree
 from labelmill.methods.adapted.ml_c45 import MLC45
 from labelmill.methods.adapted.ml_knn import MLkNN
 from tests.methods.adapted.tables import column_of, mixed_table, sparse
 
 METHODS = [MLkNN(k=5), MLC45(), AdaBoostMH(30), AdaBoostMH(30, False), AdaBoostMR(30), BPMLL()]
+METHODS += [HMCTree(), HMCForest(20)]
 each_method = pytest.mark.parametrize("method", METHODS, ids=lambda method: type(method).__name__)
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning", "ignore::labelmill.errors.Notice")
 

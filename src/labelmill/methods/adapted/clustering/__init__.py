@@ -1,0 +1,1 @@
+"""Predictive clustering trees, which split rows by the variance of their label vectors."""
