@@ -11,7 +11,7 @@ from labelmill.data.target import Target
 from labelmill.errors import InputError
 
 CANNOT_EXPLAIN = (
-    "only a model of J48 trees or JRip rules can explain its labels. "
+    "only a model of J48 trees or JRip rules, or an HMC-tree, can explain its labels. "
     "Pick such a cell with --learner."
 )
 

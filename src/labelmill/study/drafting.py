@@ -27,7 +27,7 @@ _PRUNING = {"prune": 2, "subsets": 2}
 #: Large data gets only the first two.
 _METHODS: dict[Task, list[Any]] = {
     "multi-label": ["BR", {"name": "PS", **_PRUNING, "as": "PS"}],
-    "hierarchical": ["top-down", "BR"],
+    "hierarchical": ["top-down", "HMC-forest"],
     "multi-target": ["CR", {"name": "NSR", **_PRUNING, "as": "NSR"}],
     "multiple-label": ["PL-kNN", "EM", "select-random"],
 }
