@@ -253,6 +253,15 @@ class HMCForest(MethodEstimator):
         seed: int = 1,
     ) -> None: ...
 
+class Auto(MethodEstimator):
+    def __init__(
+        self,
+        *,
+        metric: str | None = None,
+        budget: float | None = None,
+        seed: int = 1,
+    ) -> None: ...
+
 class ZeroR(LearnerEstimator):
     def __init__(
         self,

@@ -34,6 +34,7 @@ METHODS = Registry(
         "MLkNN": "labelmill.methods.adapted.ml_knn:MLkNN",
         "HMC-tree": "labelmill.methods.adapted.hmc:HMCTree",
         "HMC-forest": "labelmill.methods.adapted.hmc:HMCForest",
+        "auto": "labelmill.methods.auto.method:Auto",
     },
     aliases={
         "RT": "copy",

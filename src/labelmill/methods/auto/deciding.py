@@ -1,0 +1,41 @@
+"""Choose the decision rule for an aim, and try it on the held-out rows."""
+
+import numpy as np
+
+from labelmill.arrays import MISSING, Bools, Floats
+from labelmill.data.dataset import Labels
+from labelmill.methods.auto.aims import Aim
+from labelmill.methods.auto.best_set import BestSet
+from labelmill.methods.auto.examples import Examples
+from labelmill.methods.auto.label_sets import KnownSets
+from labelmill.methods.auto.rules import Cuts, DecisionRule, Likeliest, best_cut
+
+
+def rule_for(aim: Aim, labels: Labels, held_out: Floats, weights: Floats) -> DecisionRule:
+    """Return the rule for training `labels`, and the probabilities of rows of these `weights`."""
+    structure = labels.structure
+    of_sets = ("exact",) if structure.targets else ("exact", "jaccard", "f1")
+    if aim.unit == "row" and aim.gain in of_sets and (labels.values != MISSING).all(axis=1).any():
+        return BestSet(aim.gain, KnownSets.of(labels), structure)
+    if structure.targets or (aim.gain, aim.unit) == ("precision", "row"):
+        return Likeliest(structure)
+    if aim.gain == "recall":
+        cuts = [0.0]
+    elif aim.gain == "exact":
+        cuts = [0.5]
+    elif aim.unit == "label":
+        cuts = [best_cut(aim.gain, scores, weights) for scores in held_out.T]
+    else:
+        cuts = [best_cut(aim.gain, held_out.ravel(), weights.repeat(held_out.shape[1]))]
+    return Cuts(np.array(cuts), structure)
+
+
+def held_out_sets(aim: Aim, rule: DecisionRule, examples: Examples, held_out: Floats) -> Bools:
+    """Decide the checked rows, so that no row's own label set is known to the rule."""
+    if not isinstance(rule, BestSet):
+        return rule.sets(held_out)
+    sets, weights = np.empty(held_out.shape, dtype=bool), examples.checked.weights
+    for training, held in examples.splits():
+        unaware = rule_for(aim, examples.labels.take(training), held_out, weights)
+        sets[held] = unaware.sets(held_out[held])
+    return sets

@@ -1,0 +1,135 @@
+"""The training rows as the parts of `auto` see them, dealt into folds for validation."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from labelmill.arrays import MISSING, Bools, Floats, Ints
+from labelmill.data.dataset import Labels
+from labelmill.data.features import Features
+from labelmill.learners.scikit.encoding import Encoder, Matrix
+
+_FOLDS = 5
+# The blend has a dozen coefficients, which more rows than these would not settle any better.
+MOST_CHECKED_ROWS = 3000
+# A value so many spreads away is as good as infinite, and its square is still a float32.
+_WILDEST = 1e6
+# A kernel's penalty is divided by the weight, which so must not round to 0.
+_LIGHTEST = 1e-9
+
+
+def fold_counts(n_rows: int) -> tuple[int, int]:
+    """Return into how many folds rows are dealt, and how many of those are held out in turn."""
+    n_dealt = max(_FOLDS, 2 * n_rows // MOST_CHECKED_ROWS)
+    return n_dealt, min(_FOLDS, max(2, round(MOST_CHECKED_ROWS * n_dealt / n_rows)))
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """Some rows, as they came and as a matrix of scaled numbers."""
+
+    features: Features
+    matrix: Matrix
+
+    @classmethod
+    def of(cls, features: Features, encoder: Encoder) -> "Rows":
+        with np.errstate(over="ignore", invalid="ignore"):
+            matrix = encoder.encode(features)
+        values = matrix.data if encoder.sparse else matrix
+        np.clip(np.nan_to_num(values, copy=False), -_WILDEST, _WILDEST, out=values)
+        return cls(features, matrix)
+
+    def __len__(self) -> int:
+        return len(self.features)
+
+    @property
+    def is_sparse(self) -> bool:
+        return not isinstance(self.matrix, np.ndarray)
+
+    def take(self, rows: Ints) -> "Rows":
+        return Rows(self.features.take(rows), self.matrix[rows])
+
+
+@dataclass(frozen=True, eq=False)
+class Examples:
+    """Shuffled training rows. Each part scores the first `n_checked` without having seen them.
+
+    Attributes
+    ----------
+    labels : Labels
+        Their weights average 1.
+    groups, folds : int array of shape (n_rows,)
+        A row with no group is one of its own. A group lies in one fold.
+    """
+
+    rows: Rows
+    labels: Labels
+    groups: Ints
+    folds: Ints
+    n_checked: int
+    seed: int
+
+    @classmethod
+    def of(cls, rows: Rows, labels: Labels, most_checked: int, seed: int) -> "Examples":
+        random = np.random.default_rng(seed)
+        groups = np.unique([] if labels.groups is None else labels.groups, return_inverse=True)[1]
+        # A single group leaves nothing to hold out but its rows.
+        groups = groups if groups.any() else np.arange(len(labels))
+        n_dealt, n_held = fold_counts(len(labels))
+        folds = (random.permutation(groups.max() + 1) % n_dealt)[groups]
+        order = random.permutation(len(labels))
+        checked = order[folds[order] < n_held][:most_checked]
+        order = np.concatenate([checked, order[~np.isin(order, checked)]])
+        weights = labels.weights[order] / labels.weights.max()
+        weights = np.maximum(weights / weights.mean(), _LIGHTEST)
+        labels = Labels(labels.columns, labels.values[order], weights, structure=labels.structure)
+        return cls(rows.take(order), labels, groups[order], folds[order], len(checked), seed)
+
+    @property
+    def checked(self) -> Labels:
+        return self.labels.take(np.arange(self.n_checked))
+
+    def splits(self) -> list[tuple[Ints, Ints]]:
+        """Return for each held-out fold the rows outside it, and its checked rows."""
+        checked = self.folds[: self.n_checked]
+        return [
+            (np.flatnonzero(self.folds != fold), np.flatnonzero(checked == fold))
+            for fold in np.unique(checked)
+        ]
+
+    @cached_property
+    def masses(self) -> tuple[Floats, Floats]:
+        """The weight of the rows that have each label, and of those for which it is known."""
+        return weight_by_label(self.labels)
+
+    @property
+    def varies(self) -> Bools:
+        """Which labels some rows have and others lack."""
+        return self.labels.relevant.any(axis=0) & (self.labels.values == 0).any(axis=0)
+
+    def frequencies(self) -> Floats:
+        return smoothed(*self.masses)
+
+    def held_out_frequencies(self) -> Floats:
+        """Return for each checked row the labels' frequencies outside its group."""
+        from scipy.sparse import csr_array
+
+        own, places = np.unique(self.groups[: self.n_checked], return_inverse=True)
+        rows = np.flatnonzero(np.isin(self.groups, own))
+        cells = np.searchsorted(own, self.groups[rows]), np.arange(len(rows))
+        members, values = csr_array((self.labels.weights[rows], cells)), self.labels.values[rows]
+        having, known = self.masses
+        outside = having - members @ (values == 1), known - members @ (values != MISSING)
+        return smoothed(*outside)[places]
+
+
+def weight_by_label(labels: Labels) -> tuple[Floats, Floats]:
+    # Unlike a matrix product, this makes no float of every cell.
+    having = np.einsum("i,ij->j", labels.weights, labels.relevant)
+    return having, np.einsum("i,ij->j", labels.weights, labels.values != MISSING)
+
+
+def smoothed(having: Floats, known: Floats) -> Floats:
+    """Return frequencies with half a row added on either side, so that none is 0 or 1."""
+    return (having + 0.5) / (known + 1)

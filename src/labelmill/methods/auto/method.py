@@ -1,0 +1,111 @@
+"""The method that chooses its own models, blend and decision rule."""
+
+from dataclasses import dataclass, replace
+from typing import Annotated
+
+import numpy as np
+from annotated_types import Gt
+
+from labelmill.data.dataset import Labels
+from labelmill.data.features import Features
+from labelmill.data.size import Size
+from labelmill.errors import InputError, unknown
+from labelmill.learners.scikit.encoding import Encoder
+from labelmill.methods.adapted.training_rows import informative_rows
+from labelmill.methods.auto.aims import AIMS, SAME_AIMS, measure
+from labelmill.methods.auto.blending import Blend
+from labelmill.methods.auto.deciding import held_out_sets, rule_for
+from labelmill.methods.auto.examples import Examples, Rows
+from labelmill.methods.auto.model import Account, AutoModel, Choice
+from labelmill.methods.auto.part import Trial, squared_error
+from labelmill.methods.auto.plan import checked_rows, plan
+from labelmill.methods.auto.threads import one_thread
+from labelmill.methods.base import AdaptedMethod, Labelling
+from labelmill.parallel import mapped
+
+
+@dataclass(frozen=True)
+class Auto(AdaptedMethod):
+    """A blend of kernels, a network, trees and a lasso, with the decision rule for a metric.
+
+    The parts' settings, their weights and the calibration all come from held-out training rows.
+    A label's score is its probability, whatever the metric.
+
+    Parameters
+    ----------
+    metric : str or None
+        What to aim for. By default a study's first metric, and outside a study accuracy.
+    budget : float or None
+        The CPU seconds that one fit should take at most. It is met by a model of the costs and not
+        by the clock, so the same rows always give the same model. By default two minutes, or a
+        millisecond a row if that is more.
+    seed : int
+        Seeds the folds, the networks and the trees.
+
+    Notes
+    -----
+    Recall is best with every label, and precision with very few. That is what those aims give.
+    """
+
+    tasks = ("multi-label", "hierarchical", "multi-target")
+    libraries = ("numba", "scikit-learn", "scipy")
+
+    metric: str | None = None
+    budget: Annotated[float, Gt(0)] | None = None
+    seed: int = 1
+
+    def __post_init__(self) -> None:
+        if self.metric is not None:
+            if self.metric.lower() not in AIMS | SAME_AIMS:
+                raise InputError(unknown("metric", self.metric, AIMS | SAME_AIMS))
+            object.__setattr__(self, "metric", self.metric.lower())
+
+    def simplest(self) -> "Auto":
+        return replace(self, metric=self._aim)
+
+    @property
+    def _aim(self) -> str:
+        metric = self.metric or "accuracy"
+        return SAME_AIMS.get(metric, metric)
+
+    def fit(self, features: Features, labels: Labels) -> AutoModel:
+        features, labels = informative_rows(features, labels)
+        with one_thread():
+            with np.errstate(over="ignore", invalid="ignore"):
+                encoder = Encoder.fit(features, labels.weights, "standard")
+            rows = Rows.of(features, encoder)
+            size = _size(rows, labels)
+            recipes = plan(size, self.budget)
+            examples = Examples.of(rows, labels, checked_rows(recipes, size), self.seed % 2**32)
+            trials = mapped(
+                lambda recipe: recipe.fit(examples), recipes if examples.varies.any() else []
+            )
+            return self._model(encoder, examples, trials)
+
+    def _model(self, encoder: Encoder, examples: Examples, trials: list[Trial]) -> AutoModel:
+        aim, checked, frequencies = (
+            AIMS[self._aim],
+            examples.checked,
+            examples.held_out_frequencies(),
+        )
+        blend, used = Blend.fit([trial.held_out for trial in trials], examples)
+        scores = blend.probabilities([trials[at].held_out for at in used], frequencies)
+        rule = rule_for(aim, examples.labels, scores, checked.weights)
+        answer = Labelling(held_out_sets(aim, rule, examples, scores), scores)
+
+        shares = np.zeros(len(trials) + 1)
+        shares[[*used, -1]] = blend.weights / blend.weights.sum()
+        tried = [(trial.name, trial.settings, trial.held_out) for trial in trials]
+        tried.append(("label frequencies", "", frequencies))
+        choices = tuple(
+            Choice(name, settings, float(share), squared_error(held_out, checked))
+            for (name, settings, held_out), share in zip(tried, shares, strict=True)
+        )
+        account = Account(choices, *measure(self._aim, answer, checked), len(checked))
+        return AutoModel(encoder, tuple(trials[at].part for at in used), blend, rule, account)
+
+
+def _size(rows: Rows, labels: Labels) -> Size:
+    """Return the size of the matrix that the parts work on. No cost depends on the sets."""
+    n_rows, width = rows.matrix.shape
+    return Size(n_rows, width, rows.matrix.size, len(labels.columns), 0, labels.cardinality)

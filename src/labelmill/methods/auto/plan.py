@@ -1,0 +1,53 @@
+"""Turn a budget into recipes, by what they are expected to cost and never by the clock.
+
+The recipes' rates are those of one core of an AMD EPYC, as `benchmarks.auto` measures them.
+"""
+
+from labelmill.data.size import Size
+from labelmill.methods.auto.examples import MOST_CHECKED_ROWS
+from labelmill.methods.auto.extra_trees import TreesRecipe
+from labelmill.methods.auto.kernel_ridge import MOST_ROWS, KernelRecipe
+from labelmill.methods.auto.lasso import LassoRecipe
+from labelmill.methods.auto.network import NetworkRecipe
+from labelmill.methods.auto.part import Recipe
+from labelmill.methods.auto.views import Kind
+
+# Without a budget, a fit gets two minutes, or a millisecond a row if that is more.
+_USUAL_SECONDS, _USUAL_SECONDS_A_ROW = 120, 0.001
+
+
+def plan(size: Size, budget: float | None) -> list[Recipe]:
+    """Cut back the costliest recipe until all fit the budget, or only one is left at its least."""
+    budget = budget or max(_USUAL_SECONDS, _USUAL_SECONDS_A_ROW * size.rows)
+    recipes = _full_recipes(size)
+    while planned_seconds(recipes, size) > budget:
+        at = max(range(len(recipes)), key=lambda at: recipes[at].seconds(size))
+        if cheaper := recipes[at].cheaper():
+            recipes[at] = cheaper
+        elif len(recipes) > 1:
+            del recipes[at]
+        else:
+            break
+    return recipes
+
+
+def planned_seconds(recipes: list[Recipe], size: Size) -> float:
+    n_checked = checked_rows(recipes, size)
+    blending = n_checked * (2e-4 + 3e-6 * size.labels)
+    return blending + sum(recipe.seconds(size) for recipe in recipes)
+
+
+def checked_rows(recipes: list[Recipe], size: Size) -> int:
+    """Return how many rows are held out at most. A kernel can vouch only for its own."""
+    kernels = [recipe.n_rows for recipe in recipes if isinstance(recipe, KernelRecipe)]
+    return min(size.rows, MOST_CHECKED_ROWS, *kernels)
+
+
+def _full_recipes(size: Size) -> list[Recipe]:
+    recipes: list[Recipe] = [NetworkRecipe.of(size), TreesRecipe(size.rows)]
+    kinds: tuple[Kind, ...] = ("ranks", "directions", "whitened directions")
+    if size.entries < size.rows * size.columns:
+        # Ranks and whitening would fill in the zeros.
+        kinds = ("values", "directions")
+        recipes.append(LassoRecipe(size.rows))
+    return [*(KernelRecipe(kind, min(size.rows, MOST_ROWS)) for kind in kinds), *recipes]
