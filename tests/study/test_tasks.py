@@ -53,6 +53,7 @@ def test_defaults_suit_the_task_and_the_resolved_study_is_the_same(
         ),
         ({"metrics": "f1_micro"}, "These do: accuracy, hamming_loss, exact_match."),
         ({"tuning": {"metric": "coverage"}}, "the metric coverage does not apply to 'd'"),
+        ({"methods": {"name": "auto", "metric": "f1"}}, "the metric f1 does not apply to 'd'"),
         ({"threshold": 0.5}, "These do: native."),
         ({"datasets": "demo", "methods": "top-down"}, "give it `hierarchy`"),
         ({"datasets": "demo", "metrics": "hierarchical_f1"}, "give it `hierarchy`"),
@@ -64,6 +65,13 @@ def test_what_does_not_apply_is_refused_with_what_does(study, keys, message):
     with pytest.raises(InputError, match=r"^s\.yaml, line") as caught:
         study(**{"datasets": {"path": "d.arff"}} | keys)
     assert message in str(caught.value)
+
+
+def test_auto_aims_at_the_first_metric_unless_told_otherwise(study):
+    methods = ["auto", {"name": "auto", "metric": "F1", "budget": "2m"}]
+    loaded = study(datasets="demo", methods=methods, metrics=["exact_match", "accuracy"])
+    aims = [(entry.component.metric, entry.component.budget) for entry in loaded.methods]
+    assert aims == [("exact_match", None), ("f1", 120)]
 
 
 def test_the_seed_is_in_the_key_of_parsing_only_where_it_draws_candidates(study):

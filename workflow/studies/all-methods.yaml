@@ -1,4 +1,4 @@
-# Every method, with three learners where it takes one, on five data sets' own splits.
+# Every method for flat labels, with three learners where it takes one, on five data sets' own splits.
 name: all-methods
 datasets: [mulan/emotions, mulan/scene, mulan/yeast, mulan/medical, mulan/enron]
 methods:
@@ -23,6 +23,9 @@ methods:
   - AdaBoost.MR
   - BP-MLL
   - MLkNN
+  - HMC-tree
+  - HMC-forest
+  - auto
 learners: [J48, NaiveBayes, Logistic]
 split: given
 metrics: [accuracy, hamming_loss, exact_match, f1_micro, f1_macro, ranking_loss]

@@ -26,9 +26,9 @@ _MOST_CELLS_FOR_FOLDS = 300_000
 _PRUNING = {"prune": 2, "subsets": 2}
 #: Large data gets only the first two.
 _METHODS: dict[Task, list[Any]] = {
-    "multi-label": ["BR", {"name": "PS", **_PRUNING, "as": "PS"}],
-    "hierarchical": ["top-down", "HMC-forest"],
-    "multi-target": ["CR", {"name": "NSR", **_PRUNING, "as": "NSR"}],
+    "multi-label": ["auto", "BR", {"name": "PS", **_PRUNING, "as": "PS"}],
+    "hierarchical": ["auto", "top-down", "HMC-forest"],
+    "multi-target": ["auto", "CR", {"name": "NSR", **_PRUNING, "as": "NSR"}],
     "multiple-label": ["PL-kNN", "EM", "select-random"],
 }
 _METRICS: dict[Task, list[str]] = {

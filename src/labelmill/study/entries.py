@@ -19,12 +19,15 @@ from labelmill.learners.base import Learner
 from labelmill.learners.registry import LEARNERS
 from labelmill.outside import default_arguments, use_own_modules
 from labelmill.registry import Registry
+from labelmill.study.durations import read_duration
 from labelmill.study.node import Node, matching
 from labelmill.validation import checked, option_types
 
 Component = TypeVar("Component")
 
 _MOST_COMBINATIONS = 10_000
+#: The options that are lengths of time.
+_DURATIONS = ("budget",)
 #: What stands for a class that is named by its import path.
 _IMPORTED = {
     "learner": "labelmill.learners.scikit.imported:ImportedLearner",
@@ -179,6 +182,8 @@ class _Builder:
         return True
 
     def read(self, key: str, node: Node) -> list[_Setting]:
+        if key in _DURATIONS and node.value is not None:
+            return [_plain(read_duration(node))]
         if self.types[key] is not Learner:
             return [_plain(read_value(node, self.types[key]))]
         entries = read_entries(node, LEARNERS, self.seed)

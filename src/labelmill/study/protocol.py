@@ -1,4 +1,4 @@
-"""Resolve a study's methods, metrics, split, thresholds, tuning, baseline and time limit."""
+"""Resolve a study's methods, metrics, split, thresholds, tuning and baseline."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -19,9 +19,6 @@ from labelmill.study.node import Node
 from labelmill.study.tasks import require_applicable
 
 _DEFAULT_INNER_FOLDS = 3
-_SECONDS_IN = {"s": 1, "m": 60, "h": 3600, "d": 86_400}
-_DURATION = re.compile(r"(\d+\.?\d*|\.\d+) *(s|sec|second|m|min|minute|h|hr|hour|d|day|)s?")
-_LONGEST_LIMIT = 365 * _SECONDS_IN["d"]
 
 
 @dataclass(frozen=True)
@@ -58,6 +55,9 @@ def read_methods(
     entries = read_entries(node, METHODS, seed, {"metric": aim})
     for entry in entries:
         require_applicable(node, "method", entry.name, entry.component.tasks, datasets)
+        for candidate in entry.candidates:
+            if metric := getattr(candidate.component, "metric", None):
+                read_metric(node.holding(metric), datasets)
     return entries
 
 
@@ -106,12 +106,3 @@ def read_baseline(node: Node, systems: Sequence[System]) -> System | None:
                 "Write it as {method: BR, learner: J48}."
             )
     return systems[0]
-
-
-def read_duration(node: Node) -> float:
-    """Return a length of time in seconds."""
-    if found := _DURATION.fullmatch(str(node.value).strip().lower()):
-        seconds = float(found[1]) * _SECONDS_IN[found[2][:1] or "s"]
-        if 0 < seconds <= _LONGEST_LIMIT and not found[0].endswith("ms"):
-            return seconds
-    raise node.mismatch("a number of seconds, or a time such as 10m or 2h, up to a year")

@@ -22,6 +22,7 @@ from labelmill.outside import keep_modules_in
 from labelmill.study import protocol
 from labelmill.study.claims import read_claim, resolved_claim
 from labelmill.study.datasets import DataSource, path_from, read_source
+from labelmill.study.durations import read_duration
 from labelmill.study.entries import Entry, read_entries, read_value, require_distinct
 from labelmill.study.node import Node, read_yaml
 from labelmill.study.tasks import default_methods
@@ -142,9 +143,9 @@ def load_study(path: Path, overrides: Mapping[str, Any] | None = None) -> Study:
         cast(Conventions, given["conventions"].one_of("conventions", get_args(Conventions))),
         cast(Consistency, given["consistency"].one_of("consistency", get_args(Consistency))),
         metrics,
-        None if given["time_limit"].value is None else protocol.read_duration(given["time_limit"]),
+        None if given["time_limit"].value is None else read_duration(given["time_limit"]),
         read_value(given["max_models"], Annotated[int, Ge(1)]),
-        protocol.read_duration(given["batch_time"]),
+        read_duration(given["batch_time"]),
         modules,
     )
     _require_sane_size(study, given["methods"])

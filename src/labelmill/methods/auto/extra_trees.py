@@ -1,6 +1,5 @@
 """Extremely randomised trees, which find thresholds and interactions among idle columns."""
 
-import math
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,7 +7,7 @@ import numpy as np
 from labelmill.arrays import Floats, Ints
 from labelmill.data.size import Size
 from labelmill.methods.adapted.clustering.forest import Forest, Growth, grow_forest
-from labelmill.methods.auto.examples import Examples, Rows, fold_counts
+from labelmill.methods.auto.examples import Examples, Rows
 from labelmill.methods.auto.part import FoldRecipe, Part, Trial
 
 _TREES, _FEWEST_TREES = 60, 10
