@@ -17,6 +17,7 @@ from labelmill.data.terms import has_text
 from labelmill.errors import InputError
 from labelmill.evaluation.thresholds import Threshold
 from labelmill.files import slug
+from labelmill.methods.auto.method import Auto
 from labelmill.study.datasets import DataSource
 
 # A label with fewer rows than there are folds cannot be tested in each.
@@ -24,11 +25,13 @@ _FEWEST_ROWS = 5
 # Past this many rows times labels, one split of the quick methods takes a minute by itself.
 _MOST_CELLS_FOR_FOLDS = 300_000
 _PRUNING = {"prune": 2, "subsets": 2}
-#: Large data gets only the first two.
+#: For one fit of auto: among five folds, and on one split. Either way it takes about a minute.
+_BUDGETS = ("10s", "60s")
+#: What auto is compared with. Large data gets only the first.
 _METHODS: dict[Task, list[Any]] = {
-    "multi-label": ["auto", "BR", {"name": "PS", **_PRUNING, "as": "PS"}],
-    "hierarchical": ["auto", "top-down", "HMC-forest"],
-    "multi-target": ["auto", "CR", {"name": "NSR", **_PRUNING, "as": "NSR"}],
+    "multi-label": ["BR", {"name": "PS", **_PRUNING, "as": "PS"}],
+    "hierarchical": ["top-down", "HMC-forest"],
+    "multi-target": ["CR", {"name": "NSR", **_PRUNING, "as": "NSR"}],
     "multiple-label": ["PL-kNN", "EM", "select-random"],
 }
 _METRICS: dict[Task, list[str]] = {
@@ -103,8 +106,10 @@ def study_text(found: Guess, folder: Path) -> str:
     labels, features, task = found.dataset.labels, found.dataset.features, found.source.reading.task
     is_large = labels.values.size > _MOST_CELLS_FOR_FOLDS
     always_labelled = bool((~labels.relevant.any(axis=1)).mean() < RARELY_UNLABELLED)
-    tuned = {"name": "tuned", "at_least_one": always_labelled, "as": "tuned"}
-    thresholds = ["at-least-one" if always_labelled else "native", tuned]
+    threshold = "at-least-one" if always_labelled and task in Threshold.tasks else "native"
+    methods = _METHODS[task][: 1 if is_large else None]
+    if task in Auto.tasks:
+        methods.insert(0, {"name": "auto", "budget": _BUDGETS[is_large], "as": "auto"})
     # Short texts need a weaker penalty than Logistic's default, which leaves most rows untagged.
     logistic = {"name": "Logistic", "cost": 10, "as": "Logistic"}
     is_words = has_text(features.columns) or features.is_sparse
@@ -115,12 +120,12 @@ def study_text(found: Guess, folder: Path) -> str:
         "Columns that are not named here are features.": {
             "datasets": [found.source.resolved(folder)]
         },
-        "Each method that takes a learner is tried with each. `labelmill list` shows them all.": {
-            "methods": _METHODS[task][: 2 if is_large else None],
+        "`labelmill list` shows all of these. A larger `budget` for a fit may make auto better.": {
+            "methods": methods,
             "learners": learners[: 2 if is_large else None],
         },
-        "How scores become labels.": {
-            "thresholds": thresholds if task in Threshold.tasks else ["native"]
+        "How scores become labels. Add `tuned` to search for a cut, at four times the cost.": {
+            "thresholds": [threshold]
         },
         "How the rows are divided for testing.": {
             "split": {"kind": "holdout", "train": 0.8} if is_large else folds
