@@ -98,6 +98,12 @@ def test_file_of_parents_and_children_is_read_as_people_write_it(load, edges):
     assert labels.relevant.sum(axis=1).tolist() == [4, 1]
 
 
+def test_root_of_a_file_is_a_label_only_if_it_has_a_column(load):
+    text, files = "x,all,a,b\n1,1,1,0\n", {"hierarchy": "all,a\nall,b\n"}
+    assert load(text, files=files, labels=["a", "b"]).labels.names == ("a", "b")
+    assert load(text, files=files, labels=-3).labels.names == ("all", "a", "b")
+
+
 def test_hierarchy_may_be_a_workbook(tmp_path):
     pd.DataFrame({"child": [*"ccd"], "parent": [*"abc"]}).to_excel(tmp_path / "h.xlsx", index=False)
     (tmp_path / "d.csv").write_text("x,tags\n1,d\n")

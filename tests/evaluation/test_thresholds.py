@@ -6,6 +6,7 @@ import pytest
 from labelmill.data.dataset import Labels
 from labelmill.evaluation.metrics import SET_METRICS
 from labelmill.evaluation.outcome import Outcome
+from labelmill.evaluation.proportional_cuts import proportional_cut
 from labelmill.evaluation.thresholds import (
     AtLeastOne,
     Evidence,
@@ -15,7 +16,6 @@ from labelmill.evaluation.thresholds import (
     Rule,
     TopK,
     Tuned,
-    proportional_cut,
 )
 from labelmill.methods.base import Labelling
 from tests.methods import labels_of

@@ -33,7 +33,9 @@ def read_tags(
     """
     column, cells = file.table.columns[index], file.cells(index)
     if column.values is None:
-        raise InputError(f"{file.name}: the `tags` column {column.name!r} holds numbers, not text.")
+        raise InputError(
+            f"{file.name}: the column {column.name!r} holds numbers; expected lists of tags."
+        )
     known = ~np.isnan(cells)
     codes = cells[known].astype(np.int64)
     if separator is None:
@@ -44,7 +46,7 @@ def read_tags(
         for key, tag in {plain_name(tag): tag for tag in tags if count}.items():
             spellings[key][tag] += count
     if not spellings:
-        raise InputError(f"{file.name}: the `tags` column {column.name!r} holds no tag.")
+        raise InputError(f"{file.name}: the column {column.name!r} holds no tag.")
     keys = sorted((key for key, own in spellings.items() if own.total() >= min_count), key=_order)
     places = {key: place for place, key in enumerate(keys)}
     values = blank_labels(file, len(keys))

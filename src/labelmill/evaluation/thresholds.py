@@ -1,6 +1,5 @@
 """Thresholds: ways to turn a method's answer into the label sets that are scored."""
 
-import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field, replace
 from typing import Annotated, ClassVar
@@ -14,6 +13,7 @@ from labelmill.data.structure import ALL_TASKS, Task
 from labelmill.errors import InputError, unknown
 from labelmill.evaluation.metrics import SET_METRICS
 from labelmill.evaluation.outcome import Conventions, Outcome
+from labelmill.evaluation.proportional_cuts import cut_of_label, proportional_cut
 from labelmill.evaluation.tuned_cuts import best_common_cut, best_cuts_by_label
 from labelmill.methods.base import Labelling, top_labels, usual_count
 from labelmill.methods.constraint import Constraint
@@ -32,9 +32,6 @@ THRESHOLDS = Registry(
     },
     aliases={"at_least_one": "at-least-one", "top_k": "top-k", "topk": "top-k"},
 )
-
-# MEKA's floor, which keeps a score of 0 from ever being predicted.
-_LOWEST_CUT = 0.00001
 
 
 @dataclass(frozen=True, eq=False)
@@ -235,28 +232,4 @@ class PCutL(_Cutting):
     def cuts(self, evidence: Evidence) -> list[float]:
         known = (evidence.training.values != MISSING).sum(axis=0)
         frequencies = evidence.training.relevant.sum(axis=0) / np.maximum(known, 1)
-        return list(map(_cut_of_label, evidence.scores.T, frequencies))
-
-
-def proportional_cut(scores: Floats, cardinality: float) -> float:
-    """Return MEKA's PCut1 for scores of shape (n_rows, n_labels).
-
-    MEKA's two slips are kept, since published numbers contain them: the cut lies one place too
-    high, and its upper neighbour is never taken from among the lowest n_rows - 1 scores.
-    """
-    wanted = math.floor(cardinality * len(scores) + 0.5)
-    return max(_between(np.sort(scores, axis=None), wanted, len(scores) - 1), _LOWEST_CUT)
-
-
-def _cut_of_label(scores: Floats, frequency: float) -> float:
-    if not (wanted := math.floor(frequency * len(scores) + 0.5)):
-        return 1.0
-    cut = _between(np.sort(scores), wanted)
-    return cut if wanted == 1 else max(cut, _LOWEST_CUT)
-
-
-def _between(ascending: Floats, wanted: int, lowest_upper: int = 0) -> float:
-    """Return the mean of the `wanted`-th highest score and the next higher one."""
-    lower = max(len(ascending) - max(wanted, 2), 0)
-    upper = min(max(lower + 1, lowest_upper), len(ascending) - 1)
-    return float(ascending[lower] + ascending[upper]) / 2
+        return list(map(cut_of_label, evidence.scores.T, frequencies))

@@ -94,16 +94,18 @@ class Taxonomy:
 
 
 def with_ancestors(
-    file: DataFile, labels: Labels, taxonomy: Taxonomy, min_count: int, has_root: bool
+    file: DataFile, labels: Labels, taxonomy: Taxonomy, min_count: int, are_columns: bool
 ) -> tuple[Labels, list[str]]:
     """Give each row the ancestors of its labels, and return notes on what was left out.
 
-    Where a taxonomy `has_root`, a lone top node is that root. All rows have it, so it is no label.
+    A lone top node is the root, and so no label: unless it starts the paths, or the labels
+    `are_columns` and it has one.
     """
     own_keys = _keys_of(file, labels, taxonomy)
     keys, notes = taxonomy.lineage(own_keys), []
     tops = [key for key in keys if not taxonomy.parents[key]]
-    if has_root and len(tops) == 1 < len(keys):
+    is_label = taxonomy.separator is not None or (are_columns and tops[0] in own_keys)
+    if len(tops) == 1 < len(keys) and not is_label:
         keys.remove(root := tops[0])
         if root != "root":
             notes.append(f"{taxonomy.names[root]!r} is the hierarchy's root, and so is no label.")
