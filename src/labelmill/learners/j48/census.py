@@ -7,12 +7,9 @@ import numpy as np
 from labelmill.arrays import Floats, Ints
 from labelmill.compiled import step
 from labelmill.learners.j48.arithmetic import beats
+from labelmill.learners.j48.constants import LARGEST_SIDE_MINIMUM, SIDE_SHARE
 from labelmill.learners.j48.nodes import Indices
 from labelmill.learners.j48.problem import Bag, Classes
-
-# Each side of a numeric cut must hold a tenth of the mean weight of a class, up to 25.
-_SIDE_SHARE = 0.1
-_LARGEST_SIDE_MINIMUM = 25.0
 
 
 class Census(NamedTuple):
@@ -79,7 +76,7 @@ def note_rows(facts: RowFacts, bag: Bag, census: Census) -> None:
 @step
 def side_minimum(known_weight: float, n_classes: int, min_rows: float) -> float:
     """Return the weight that each side of a numeric cut must reach."""
-    share = _SIDE_SHARE * known_weight / n_classes
+    share = SIDE_SHARE * known_weight / n_classes
     if not beats(share, min_rows):
         return min_rows
-    return _LARGEST_SIDE_MINIMUM if beats(share, _LARGEST_SIDE_MINIMUM) else share
+    return LARGEST_SIDE_MINIMUM if beats(share, LARGEST_SIDE_MINIMUM) else share

@@ -11,10 +11,9 @@ import numpy as np
 from labelmill.arrays import Bools, Floats, Ints
 from labelmill.data.features import Compressed, Features
 from labelmill.java.tolerance import EPSILON
-from labelmill.learners.j48.nodes import LEAST_GAP, Indices
+from labelmill.learners.j48.constants import LEAST_GAP, MANY_VALUES_PER_ROW
+from labelmill.learners.j48.nodes import Indices
 
-# C4.5 distrusts the gain of a nominal column with this many declared values a row.
-_MANY_VALUES = 0.3
 # From this many entries on, a column repays a call of numpy's sort of its own.
 _LONG_COLUMN = 48
 
@@ -92,7 +91,7 @@ def build_index(features: Features) -> Index:
     two_valued = (least == greatest) & (np.diff(entries.starts) < n_rows) & (n_values <= 2)
     lower, upper = np.minimum(usual, least), np.maximum(usual, least)
     ordered = _sorted(_only(entries, ~two_valued))
-    many_valued = (n_values > 0) & (_MANY_VALUES * n_rows - n_values <= EPSILON)
+    many_valued = (n_values > 0) & (MANY_VALUES_PER_ROW * n_rows - n_values <= EPSILON)
     whole = np.arange(n_rows + 1.0)
     return Index(
         Columns(

@@ -10,13 +10,12 @@ from labelmill.data.features import Features
 from labelmill.data.target import Target
 from labelmill.errors import InputError
 from labelmill.learners.base import Learner
+from labelmill.learners.j48.constants import DEFAULT_CONFIDENCE
 from labelmill.learners.j48.forest import Forest
 from labelmill.learners.j48.index import build_index
 from labelmill.learners.j48.model import J48Model
 from labelmill.learners.j48.problem import Settings, classes_of, confidence_and_deviate, root_bag
 from labelmill.parallel import mapped
-
-_DEFAULT_CONFIDENCE = 0.25
 
 
 @dataclass(frozen=True)
@@ -58,7 +57,7 @@ class J48(Learner):
 
     libraries = ("numba",)
 
-    confidence: Annotated[float, Gt(0), Lt(1)] = _DEFAULT_CONFIDENCE
+    confidence: Annotated[float, Gt(0), Lt(1)] = DEFAULT_CONFIDENCE
     min_rows: Annotated[int, Ge(1)] = 2
     unpruned: bool = False
     laplace: bool = False
@@ -68,7 +67,7 @@ class J48(Learner):
     mdl_correction: bool = True
 
     def __post_init__(self) -> None:
-        if self.unpruned and self.confidence != _DEFAULT_CONFIDENCE:
+        if self.unpruned and self.confidence != DEFAULT_CONFIDENCE:
             raise InputError("J48: `confidence` has no effect on an `unpruned` tree; drop one.")
         if self.unpruned and not self.subtree_raising:
             raise InputError(

@@ -1,14 +1,9 @@
-"""How a tree is laid out in an array, and the tolerances of its arithmetic."""
+"""How a tree is laid out in an array."""
 
 from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
-
-from labelmill.java.tolerance import EPSILON as EPSILON
-
-#: C4.5 cuts between two values only if they are further apart than this, whatever their scale.
-LEAST_GAP = 1e-5
 
 # The kinds of node.
 LEAF = 0

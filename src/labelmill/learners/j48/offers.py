@@ -8,10 +8,9 @@ from numpy.typing import NDArray
 from labelmill.arrays import Bools
 from labelmill.compiled import step
 from labelmill.learners.j48.arithmetic import beats, is_zero
+from labelmill.learners.j48.constants import GAIN_SLACK
 
 NOBODY = -1
-# A test still qualifies when its gain is this far below the average.
-_GAIN_SLACK = 1e-3
 
 OFFER = np.dtype(
     [("column", np.int64), ("gain", np.float64), ("ratio", np.float64), ("value", np.float64)]
@@ -64,7 +63,7 @@ def choose(offers: Offers, n_first: int, averaged: Bools) -> int:
             count += 1
     if not count:
         return NOBODY
-    least_gain = total / count - _GAIN_SLACK
+    least_gain = total / count - GAIN_SLACK
 
     winner, best_ratio = NOBODY, 0.0
     first, second = 0, n_first

@@ -7,16 +7,13 @@ import numpy as np
 from labelmill.arrays import Floats
 from labelmill.compiled import inlined, step
 from labelmill.learners.j48.arithmetic import is_zero, reaches
+from labelmill.learners.j48.constants import COLLAPSE_SLACK, PRUNING_SLACK
 from labelmill.learners.j48.growing import heaviest_child, weigh
 from labelmill.learners.j48.index import Columns
 from labelmill.learners.j48.nodes import LEAF, Nodes
 from labelmill.learners.j48.problem import Bag, Classes, Settings
 from labelmill.learners.j48.routing import branch_bag, divide, empty_bag, part, weight_and_errors
 
-# A subtree must save more than this weight of training errors to outlast collapsing.
-_COLLAPSE_SLACK = 1e-3
-# The simpler tree wins even when it is expected to make this many more errors.
-_PRUNING_SLACK = 0.1
 # The continuity correction of the normal approximation to the binomial.
 _CONTINUITY = 0.5
 # Above this confidence the interval's top would lie below the errors, so Weka adds nothing.
@@ -30,7 +27,7 @@ def collapse(nodes: Nodes) -> None:
     for at in range(len(nodes) - 1, -1, -1):
         node = nodes[at]
         leaf_errors[at] = node["errors"] if node["kind"] == LEAF else _sum_below(node, leaf_errors)
-        if leaf_errors[at] >= node["errors"] - _COLLAPSE_SLACK:
+        if leaf_errors[at] >= node["errors"] - COLLAPSE_SLACK:
             _make_leaf(node)
 
 
@@ -68,9 +65,9 @@ def prune(nodes: Nodes, bag: Bag, columns: Columns, classes: Classes, settings: 
         kept, raised = _sum_below(node, costs), math.inf
         if settings.subtree_raising:
             raised = _raised_cost(nodes, at, bag, is_complete, costs, columns, classes, settings)
-        if reaches(min(kept, raised) + _PRUNING_SLACK, as_leaf):
+        if reaches(min(kept, raised) + PRUNING_SLACK, as_leaf):
             _make_leaf(node)
-        elif reaches(kept + _PRUNING_SLACK, raised):
+        elif reaches(kept + PRUNING_SLACK, raised):
             _take_test(node, nodes[heaviest_child(nodes, at)])
             is_pruned[at] = False
             waiting.append((at, bag, False))

@@ -8,11 +8,10 @@ from annotated_types import Ge, Gt, Lt
 from labelmill.data.dataset import Labels
 from labelmill.data.features import Features
 from labelmill.errors import InputError
+from labelmill.learners.j48.constants import DEFAULT_CONFIDENCE
 from labelmill.methods.adapted.training_rows import informative_rows
 from labelmill.methods.adapted.tree.model import LabelTree
 from labelmill.methods.base import AdaptedMethod
-
-_DEFAULT_CONFIDENCE = 0.25
 
 
 @dataclass(frozen=True)
@@ -46,12 +45,12 @@ class MLC45(AdaptedMethod):
 
     libraries = ("numba",)
 
-    confidence: Annotated[float, Gt(0), Lt(1)] = _DEFAULT_CONFIDENCE
+    confidence: Annotated[float, Gt(0), Lt(1)] = DEFAULT_CONFIDENCE
     min_rows: Annotated[int, Ge(1)] = 2
     unpruned: bool = False
 
     def __post_init__(self) -> None:
-        if self.unpruned and self.confidence != _DEFAULT_CONFIDENCE:
+        if self.unpruned and self.confidence != DEFAULT_CONFIDENCE:
             raise InputError("ML-C4.5: `confidence` has no effect on an `unpruned` tree; drop one.")
 
     def fit(self, features: Features, labels: Labels) -> LabelTree:

@@ -8,17 +8,12 @@ import numpy as np
 from labelmill.arrays import Floats, Ints
 from labelmill.data.dataset import Labels
 from labelmill.data.features import Features
-from labelmill.learners.j48.nodes import EPSILON
+from labelmill.java.tolerance import EPSILON
+from labelmill.learners.j48.constants import GAIN_SLACK, MANY_VALUES_PER_ROW
 from labelmill.methods.adapted.columns import Entries, column_values, midpoint, sorted_entries
 from labelmill.methods.adapted.training_rows import label_masses
 from labelmill.methods.adapted.tree.nodes import Node, takes_branch
 from labelmill.methods.adapted.tree.search import score_columns
-
-# A test competes by gain ratio if its gain is no further than this below the average.
-_GAIN_SLACK = 1e-3
-# A nominal column with this many values for each row has an inflated gain, and is kept out of the
-# average.
-_MANY_VALUES_PER_ROW = 0.3
 
 
 class _Sample(NamedTuple):
@@ -36,7 +31,7 @@ class Grower:
         self._features, self._labels, self._min_rows = features, labels, float(min_rows)
         counts = np.arange(len(labels) + 1.0)
         self._logs = counts * np.log2(np.maximum(counts, 1))
-        many_valued = features.n_values > _MANY_VALUES_PER_ROW * len(labels) - EPSILON
+        many_valued = features.n_values > MANY_VALUES_PER_ROW * len(labels) - EPSILON
         self._in_average = ~many_valued | many_valued.all()
 
     def grow(self) -> Node:
@@ -79,7 +74,7 @@ class Grower:
         averaged = gains[~np.isnan(gains) & self._in_average]
         if not len(averaged):
             return None
-        ratios = np.where(gains >= averaged.mean() - _GAIN_SLACK, ratios, 0)
+        ratios = np.where(gains >= averaged.mean() - GAIN_SLACK, ratios, 0)
         if ratios.max() <= EPSILON:
             return None
         column = int(np.argmax(ratios >= ratios.max() - EPSILON))

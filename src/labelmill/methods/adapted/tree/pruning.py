@@ -4,15 +4,16 @@ import numpy as np
 
 from labelmill.arrays import Floats
 from labelmill.compiled import kernel
+from labelmill.learners.j48.constants import COLLAPSE_SLACK, PRUNING_SLACK
 from labelmill.learners.j48.problem import Settings, confidence_and_deviate
-from labelmill.learners.j48.pruning import _COLLAPSE_SLACK, _PRUNING_SLACK, _leaf_cost
+from labelmill.learners.j48.pruning import _leaf_cost
 from labelmill.methods.adapted.tree.nodes import Node
 
 
 def collapse(root: Node) -> None:
     """Make a leaf of every node whose subtree makes no fewer training errors than it would."""
     nodes = root.level_order()
-    _replace_subtrees(nodes, [node.errors for node in nodes], _COLLAPSE_SLACK)
+    _replace_subtrees(nodes, [node.errors for node in nodes], COLLAPSE_SLACK)
 
 
 def prune(root: Node, confidence: float) -> None:
@@ -22,7 +23,7 @@ def prune(root: Node, confidence: float) -> None:
     errors = np.array([node.errors for node in nodes])
     # The estimate reads only the last two settings.
     settings = Settings(0.0, False, False, False, True, False, *confidence_and_deviate(confidence))
-    _replace_subtrees(nodes, _pessimistic_errors(trials, errors, settings).tolist(), _PRUNING_SLACK)
+    _replace_subtrees(nodes, _pessimistic_errors(trials, errors, settings).tolist(), PRUNING_SLACK)
 
 
 def _replace_subtrees(nodes: list[Node], leaf_costs: list[float], slack: float) -> None:

@@ -10,14 +10,12 @@ import numpy as np
 
 from labelmill.arrays import Floats, Ints
 from labelmill.compiled import inlined, kernel, step
+from labelmill.java.tolerance import EPSILON
 from labelmill.learners.j48.arithmetic import beats, is_zero, reaches, x_log_x
-from labelmill.learners.j48.nodes import EPSILON, LEAST_GAP
+from labelmill.learners.j48.constants import LARGEST_SIDE_MINIMUM, LEAST_GAP, SIDE_SHARE
 from labelmill.methods.adapted.columns import Entries
 
-# C4.5 wants a tenth of a class's mean weight on each side of a threshold, but never asks for more
-# than 25. A label has two classes.
-_SIDE_SHARE = 0.1 / 2
-_LARGEST_SIDE_MINIMUM = 25.0
+_CLASSES_OF_A_LABEL = 2
 
 
 @kernel
@@ -115,7 +113,7 @@ def _numeric_test(
     logs: Floats,
 ) -> tuple[float, float, float, float]:
     """Return the same for the best threshold, and then the values on either side of it."""
-    least = max(min(_SIDE_SHARE * known[0], _LARGEST_SIDE_MINIMUM), min_rows)
+    least = max(min(SIDE_SHARE / _CLASSES_OF_A_LABEL * known[0], LARGEST_SIDE_MINIMUM), min_rows)
     before = _impurity(known, logs)
     best_drop = best_weight = low = high = 0.0
     n_cuts, at, previous = 0, 0, np.nan
