@@ -97,5 +97,5 @@ class J48(Learner):
             bool(self.collapse),
             not self.unpruned,
             bool(self.subtree_raising),
-            *confidence_and_deviate(self.confidence),
+            confidence_and_deviate(self.confidence),
         )

@@ -10,8 +10,15 @@ from labelmill.data.target import Target
 from labelmill.learners.j48.nodes import Indices
 
 
+class Confidence(NamedTuple):
+    """The confidence of pruning, and the normal deviate that has so much in its upper tail."""
+
+    tail: float
+    deviate: float
+
+
 class Settings(NamedTuple):
-    """J48's options. `deviate` is the normal deviate that has `confidence` in its upper tail."""
+    """J48's options."""
 
     min_rows: float
     binary_splits: bool
@@ -19,8 +26,7 @@ class Settings(NamedTuple):
     collapse: bool
     prune: bool
     subtree_raising: bool
-    confidence: float
-    deviate: float
+    confidence: Confidence
 
 
 class Bag(NamedTuple):
@@ -37,12 +43,12 @@ class Classes(NamedTuple):
     counters: Floats
 
 
-def confidence_and_deviate(confidence: float) -> tuple[float, float]:
+def confidence_and_deviate(confidence: float) -> Confidence:
     """Return the confidence and its normal deviate. Weka holds C and 1 − C as float32."""
     one, single = np.float32(1), np.float32(confidence)
     # Rounding can make the level 0 or 1, where the deviate is infinite.
     level = np.clip(one - single, np.finfo(np.float32).tiny, np.nextafter(one, np.float32(0)))
-    return float(single), NormalDist().inv_cdf(float(level))
+    return Confidence(float(single), NormalDist().inv_cdf(float(level)))
 
 
 def root_bag(target: Target) -> Bag:

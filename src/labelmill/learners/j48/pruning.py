@@ -11,7 +11,7 @@ from labelmill.learners.j48.constants import COLLAPSE_SLACK, PRUNING_SLACK
 from labelmill.learners.j48.growing import heaviest_child, weigh
 from labelmill.learners.j48.index import Columns
 from labelmill.learners.j48.nodes import LEAF, Nodes
-from labelmill.learners.j48.problem import Bag, Classes, Settings
+from labelmill.learners.j48.problem import Bag, Classes, Confidence, Settings
 from labelmill.learners.j48.routing import branch_bag, divide, empty_bag, part, weight_and_errors
 
 # The continuity correction of the normal approximation to the binomial.
@@ -59,7 +59,7 @@ def prune(nodes: Nodes, bag: Bag, columns: Columns, classes: Classes, settings: 
                 continue
 
         is_pruned[at] = True
-        costs[at] = as_leaf = _leaf_cost(node["weight"], node["errors"], settings)
+        costs[at] = as_leaf = leaf_cost(node["weight"], node["errors"], settings.confidence)
         if node["kind"] == LEAF:
             continue
         kept, raised = _sum_below(node, costs), math.inf
@@ -104,7 +104,7 @@ def _raised_cost(
             if is_complete:
                 added = _joined(part(bag, start, start + node["n_rows"]), added)
             weight, errors = weight_and_errors(added, classes)
-            cost += _leaf_cost(weight, errors, settings)
+            cost += leaf_cost(weight, errors, settings.confidence)
         else:
             division = divide(node, added, columns)
             for branch in range(node["n_children"]):
@@ -115,17 +115,17 @@ def _raised_cost(
 
 
 @step
-def _leaf_cost(weight: float, errors: float, settings: Settings) -> float:
+def leaf_cost(weight: float, errors: float, confidence: Confidence) -> float:
     """Return a pessimistic estimate of a leaf's errors: the top of their confidence interval."""
     if is_zero(weight):
         return 0.0
-    if settings.confidence > _HIGHEST_CONFIDENCE:
+    if confidence.tail > _HIGHEST_CONFIDENCE:
         return errors
     if errors >= 1:
-        return errors + _extra_errors(weight, errors, settings.deviate)
+        return errors + _extra_errors(weight, errors, confidence.deviate)
     # The normal approximation fails below one error, but the bound for none is known exactly.
-    at_none = weight * (1 - settings.confidence ** (1 / weight))
-    return errors + at_none + errors * (_extra_errors(weight, 1.0, settings.deviate) - at_none)
+    at_none = weight * (1 - confidence.tail ** (1 / weight))
+    return errors + at_none + errors * (_extra_errors(weight, 1.0, confidence.deviate) - at_none)
 
 
 @step

@@ -5,8 +5,8 @@ import numpy as np
 from labelmill.arrays import Floats
 from labelmill.compiled import kernel
 from labelmill.learners.j48.constants import COLLAPSE_SLACK, PRUNING_SLACK
-from labelmill.learners.j48.problem import Settings, confidence_and_deviate
-from labelmill.learners.j48.pruning import _leaf_cost
+from labelmill.learners.j48.problem import Confidence, confidence_and_deviate
+from labelmill.learners.j48.pruning import leaf_cost
 from labelmill.methods.adapted.tree.nodes import Node
 
 
@@ -21,9 +21,8 @@ def prune(root: Node, confidence: float) -> None:
     nodes = root.level_order()
     trials = np.array([node.masses.sum() for node in nodes])
     errors = np.array([node.errors for node in nodes])
-    # The estimate reads only the last two settings.
-    settings = Settings(0.0, False, False, False, True, False, *confidence_and_deviate(confidence))
-    _replace_subtrees(nodes, _pessimistic_errors(trials, errors, settings).tolist(), PRUNING_SLACK)
+    costs = _pessimistic_errors(trials, errors, confidence_and_deviate(confidence))
+    _replace_subtrees(nodes, costs.tolist(), PRUNING_SLACK)
 
 
 def _replace_subtrees(nodes: list[Node], leaf_costs: list[float], slack: float) -> None:
@@ -38,8 +37,8 @@ def _replace_subtrees(nodes: list[Node], leaf_costs: list[float], slack: float) 
 
 
 @kernel
-def _pessimistic_errors(trials: Floats, errors: Floats, settings: Settings) -> Floats:
+def _pessimistic_errors(trials: Floats, errors: Floats, confidence: Confidence) -> Floats:
     costs = np.empty(len(trials))
     for at in range(len(trials)):
-        costs[at] = _leaf_cost(trials[at], errors[at], settings)
+        costs[at] = leaf_cost(trials[at], errors[at], confidence)
     return costs
