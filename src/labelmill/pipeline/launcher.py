@@ -88,7 +88,7 @@ def _prepare(command: list[str]) -> None:
         _import_for(command[0])
         options = from_spec(json.loads(command[command.index("--options") + 1]))
         if getattr(options.get("reading"), "text", ()):
-            import_module("sklearn.feature_extraction.text")
+            import_module("scipy.sparse")
         for component in components_in(options.get("split")):
             if getattr(component, "stratify", False):
                 import_module("iterstrat.ml_stratifiers")
