@@ -38,6 +38,7 @@ class Agenda:
 
     @property
     def marker(self) -> Path:
+        """The file among the results that says which plan they are from."""
         return self.results / f".key-{self.report.name}"
 
     @cached_property

@@ -65,11 +65,6 @@ class Plan:
     def cells(self) -> list[Cell]:
         return [Cell(*listed["cell"]) for listed in self.listing["cells"]]
 
-    @property
-    def marker(self) -> str:
-        """The file among the results that says they are this plan's."""
-        return f"{self.study.results_folder}/.key-{self.report.name}"
-
     def refit(self, cell: Cell) -> str:
         """Add the jobs that fit a cell to all rows, and return the path of that model."""
         study = self.study
