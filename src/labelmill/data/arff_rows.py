@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 import arff
 
 from labelmill.data.arff_header import CLOSE, OPEN, UNKNOWN, Header, Token, tokenize
-from labelmill.data.arff_writer import quoted
+from labelmill.data.arff_writer import declared_type, quoted
 from labelmill.errors import InputError, listing, shown
 
 _WORD = r"[A-Za-z0-9_.+?/:-]++"
@@ -70,7 +70,7 @@ class RowDecoder:
     def _liac_rows(self, mode: int) -> Iterator[Any]:
         """Start one of liac-arff's generators, which reads whichever line is waiting."""
         declarations = (
-            f"@attribute c{index} " + _liac_type(column.values)
+            f"@attribute c{index} {declared_type(column)}"
             for index, column in enumerate(self._header.columns)
         )
         rows = iter(self._waiting.pop, None)
@@ -127,11 +127,6 @@ class RowDecoder:
         raise InputError(
             f"column {column.name!r} is {shown(token.text)}; expected {expected}, or ? if missing."
         )
-
-
-def _liac_type(values: tuple[str, ...] | None) -> str:
-    # Never `integer`, for which liac-arff would cut 1.7 to 1.
-    return "numeric" if values is None else "{" + ",".join(map(quoted, values)) + "}"
 
 
 def _without_weight(tokens: list[Token]) -> tuple[list[Token], float]:

@@ -25,7 +25,7 @@ def arff_lines(relation: str, features: Features, target: Target) -> Iterator[st
     columns.insert(target.position, Column(target.name, target.class_names))
     yield f"@relation {quoted(relation)}\n"
     for column in columns:
-        yield f"@attribute {quoted(column.name)} {_declared_type(column)}\n"
+        yield f"@attribute {quoted(column.name)} {declared_type(column)}\n"
     yield "@data\n"
     for row, (label, weight) in enumerate(
         zip(target.classes, target.weights.tolist(), strict=True)
@@ -40,7 +40,8 @@ def arff_lines(relation: str, features: Features, target: Target) -> Iterator[st
         yield f"{text}\n" if weight == 1 else f"{text},{{{weight!r}}}\n"
 
 
-def _declared_type(column: Column) -> str:
+def declared_type(column: Column) -> str:
+    """Return a column's type: never `integer`, for which liac-arff would cut 1.7 to 1."""
     return "numeric" if column.values is None else "{" + ",".join(map(quoted, column.values)) + "}"
 
 
