@@ -50,6 +50,10 @@ def test_imports_are_found_wherever_they_stand():
     assert set(imported_names(source)) == {"a.b", "c", "c.d"}
 
 
+def test_relative_imports_are_not_taken_for_absolute_ones():
+    assert list(imported_names("from . import a\nfrom .b import c")) == []
+
+
 def test_the_quick_search_for_imports_misses_none():
     for path in PACKAGE.rglob("*.py"):
         names = {name for name in imported_names(path.read_text()) if name.startswith("labelmill")}

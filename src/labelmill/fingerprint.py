@@ -32,14 +32,14 @@ def import_closure(*modules: str) -> set[str]:
     return reached
 
 
-def imported_names(source: str) -> Iterator[str]:
+def imported_names(source: str | bytes) -> Iterator[str]:
     """Yield every dotted name that the absolute imports in `source` could load as a module."""
     waiting: list[ast.AST] = [ast.parse(source)]
     while waiting:
         node = waiting.pop()
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom) and node.module:
+        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
             yield node.module
             yield from (f"{node.module}.{alias.name}" for alias in node.names)
         else:

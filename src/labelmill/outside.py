@@ -1,16 +1,16 @@
 """Code from outside labelmill that a study names by its import path."""
 
-import ast
 import hashlib
 import inspect
 import os
 import sys
-from collections.abc import Iterator
 from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
+
+from labelmill.fingerprint import imported_names
 
 #: Tells the jobs in which folder the user's own modules are.
 FOLDER_VARIABLE = "LABELMILL_MODULES"
@@ -74,27 +74,23 @@ def _own_files(module: str) -> list[Path]:
     )
 
 
-def _top_level_imports(source: bytes) -> Iterator[str]:
+def _top_level_imports(source: bytes) -> list[str]:
     try:
-        tree = ast.parse(source)
+        return [name.partition(".")[0] for name in imported_names(source)]
     # A file that does not parse cannot be imported either, and so imports nothing.
     except (SyntaxError, ValueError):
-        return
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Import):
-            yield from (alias.name.partition(".")[0] for alias in node.names)
-        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
-            yield node.module.partition(".")[0]
+        return []
 
 
 @cache
 def _version(module: str) -> str:
     from importlib.metadata import version
 
-    return " ".join(version(name) for name in sorted(set(_distributions(module))))
+    return " ".join(version(name) for name in sorted(set(distributions(module))))
 
 
-def _distributions(module: str) -> list[str]:
+def distributions(module: str) -> list[str]:
+    """Return the installed packages that provide a top-level module."""
     # Looking a module up reads the file list of every installed package.
     common = {"sklearn": ["scikit-learn"], "numpy": ["numpy"], "scipy": ["scipy"]}
     return common.get(module) or _all_distributions().get(module, [])

@@ -2,11 +2,11 @@
 
 import inspect
 from collections.abc import Mapping
-from functools import cache
 from importlib import import_module
 from typing import Any
 
 from labelmill.errors import InputError, unknown
+from labelmill.outside import distributions
 
 
 def build_estimator(path: str, options: Mapping[str, Any], seed: int) -> Any:
@@ -66,14 +66,9 @@ def kind_of(estimator: Any) -> str | None:
     return kind or getattr(estimator, "_estimator_type", None)
 
 
-@cache
 def libraries_behind(path: str) -> tuple[str, ...]:
     """Return the installed packages whose version can change the estimator's results."""
-    from importlib.metadata import packages_distributions
-
-    package = path.partition(".")[0]
-    own = [] if package == "sklearn" else packages_distributions().get(package, [])
-    return tuple(sorted({"scikit-learn", "scipy", *own}))
+    return tuple(sorted({"scikit-learn", "scipy", *distributions(path.partition(".")[0])}))
 
 
 def _find_class(path: str) -> type:
