@@ -20,6 +20,8 @@ TAGS = "labels"
 
 # The Extreme Classification Repository starts a file with its numbers of rows, features and labels.
 _SIZES = re.compile(r"\d+\s+\d+\s+\d+")
+# The whole numbers below MAX_COLUMNS.
+_FEATURE_NUMBER = re.compile("[0-9]{1,6}|1[0-9]{6}")
 
 _Batch = tuple[Origin, list[str], Any]
 
@@ -34,7 +36,7 @@ def read_libsvm(paths: Sequence[Path], encoding: str) -> list[DataFile]:
 
 def libsvm_batches(path: Path, encoding: str, names: Sequence[str]) -> Iterator[DataFile]:
     """Yield a few rows at a time, with those of the named features that are numbers."""
-    columns = tuple(Column(name) for name in names if re.fullmatch("[0-9]{1,6}|1[0-9]{6}", name))
+    columns = tuple(Column(name) for name in names if _FEATURE_NUMBER.fullmatch(name))
     return (_file_of(batch, columns) for batch in _batches(path, encoding))
 
 

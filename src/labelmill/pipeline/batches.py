@@ -89,6 +89,7 @@ class Batcher:
         if not agenda.reports:
             return marks
         drawing = [agenda.report, *(job for job in pending.values() if job.stage == "plot")]
+        # A copy, so that the batch finds out for itself which jobs are still pending.
         return [self._save(Batch(replace(agenda), marks, _with_spare(_summed(drawing))))]
 
     def _write_long(self, unit: _Unit) -> str:

@@ -18,6 +18,7 @@ from labelmill.learners.scikit.notices import each_warning_once
 
 #: The most cells of a sparse table that are spelt out for an estimator. They take 1 GB.
 MOST_DENSE_CELLS = 125_000_000
+_COLUMNS_SHOWN = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,7 +86,7 @@ class Fitted:
             if isinstance(values, np.ndarray) and values.shape[-1:] == (len(names),):
                 sizes = np.abs(values.reshape(-1, len(names))).max(axis=0)
                 lines.append(f"The largest absolute values of {attribute}:")
-                largest = np.argsort(-sizes, kind="stable")[:10]
+                largest = np.argsort(-sizes, kind="stable")[:_COLUMNS_SHOWN]
                 lines.extend(f"  {sizes[at]:10.4g}  {names[at]}" for at in largest)
         return "\n".join(lines) + "\n"
 

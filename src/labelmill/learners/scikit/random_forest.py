@@ -19,6 +19,8 @@ from labelmill.parallel import mapped
 
 _LEAF = -1
 _COLUMNS_SHOWN = 10
+# About how many numbers are held at once for one row's walk down one tree.
+_CELLS_PER_WALK = 8
 
 
 @dataclass(frozen=True)
@@ -166,7 +168,7 @@ class RandomForestModel(Model):
         grown = {at: one for at, one in enumerate(self.forests) if isinstance(one, Trees)}
         shares = {at: np.empty((len(features), len(one.classes.seen))) for at, one in grown.items()}
         n_trees = max((len(one.roots) for one in grown.values()), default=0)
-        for batch in batches(len(features), matrix.shape[1] + 8 * n_trees):
+        for batch in batches(len(features), matrix.shape[1] + _CELLS_PER_WALK * n_trees):
             part = matrix[batch].toarray() if self.encoder.sparse else matrix[batch]
             for at, trees in grown.items():
                 shares[at][batch] = trees.shares(part)

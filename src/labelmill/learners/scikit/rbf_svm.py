@@ -180,4 +180,5 @@ def _scaled_gamma(matrix: Matrix, weights: Floats) -> float:
     width = matrix.shape[1]
     mean = np.average(matrix @ np.ones(width), weights=weights) / width
     variance = np.average(squared_norms(matrix), weights=weights) / width - mean**2
+    # Where all values are the same, the subtraction leaves rounding and not 0.
     return float(1 / (width * variance)) if variance > 1e-13 * mean**2 else 1.0

@@ -8,6 +8,7 @@ from labelmill.arrays import Bools, Floats
 
 # Scores nearer than this to 0 or 1 are not told apart.
 _EDGE = 1e-15
+# A sigmoid is fitted with each of these as its `reach`, and the best is kept.
 _REACHES = (0.25, 2.0, 16.0)
 _NEWTON_STEPS = 100
 _HALVINGS = 30

@@ -92,14 +92,14 @@ class NeighbourSearch:
         return neighbours
 
     def nearest_first(self, features: Features, k: int) -> Ints:
-        """Return the same rows in the order of their distances."""
+        """Return the rows that `nearest` does, in the order of their distances."""
         neighbours, points = self.nearest(features, k), self._encoding.points(features)
         askers = np.repeat(np.arange(len(features)), k)
         distances = self._distances(points, askers, neighbours.ravel()).reshape(-1, k)
         return np.take_along_axis(neighbours, np.lexsort((-neighbours, distances)), axis=1)
 
     def nearest_others(self, k: int) -> Ints:
-        """Return the same for the training rows, none of which is its own neighbour."""
+        """Return `nearest` for the training rows, none of which is its own neighbour."""
         neighbours = np.empty((len(self._training), k), dtype=np.intp)
         for rows in row_batches(len(self._training) if k else 0, self._batch_size):
             sketch = self._sketch.take(rows)
