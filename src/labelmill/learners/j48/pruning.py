@@ -7,16 +7,13 @@ import numpy as np
 from labelmill.arrays import Floats
 from labelmill.compiled import inlined, step
 from labelmill.learners.j48.arithmetic import is_zero, reaches
+from labelmill.learners.j48.constants import COLLAPSE_SLACK, PRUNING_SLACK
 from labelmill.learners.j48.growing import heaviest_child, weigh
 from labelmill.learners.j48.index import Columns
 from labelmill.learners.j48.nodes import LEAF, Nodes
-from labelmill.learners.j48.problem import Bag, Classes, Settings
+from labelmill.learners.j48.problem import Bag, Classes, Confidence, Settings
 from labelmill.learners.j48.routing import branch_bag, divide, empty_bag, part, weight_and_errors
 
-# A subtree must save more than this weight of training errors to outlast collapsing.
-_COLLAPSE_SLACK = 1e-3
-# The simpler tree wins even when it is expected to make this many more errors.
-_PRUNING_SLACK = 0.1
 # The continuity correction of the normal approximation to the binomial.
 _CONTINUITY = 0.5
 # Above this confidence the interval's top would lie below the errors, so Weka adds nothing.
@@ -30,7 +27,7 @@ def collapse(nodes: Nodes) -> None:
     for at in range(len(nodes) - 1, -1, -1):
         node = nodes[at]
         leaf_errors[at] = node["errors"] if node["kind"] == LEAF else _sum_below(node, leaf_errors)
-        if leaf_errors[at] >= node["errors"] - _COLLAPSE_SLACK:
+        if leaf_errors[at] >= node["errors"] - COLLAPSE_SLACK:
             _make_leaf(node)
 
 
@@ -62,15 +59,15 @@ def prune(nodes: Nodes, bag: Bag, columns: Columns, classes: Classes, settings: 
                 continue
 
         is_pruned[at] = True
-        costs[at] = as_leaf = _leaf_cost(node["weight"], node["errors"], settings)
+        costs[at] = as_leaf = leaf_cost(node["weight"], node["errors"], settings.confidence)
         if node["kind"] == LEAF:
             continue
         kept, raised = _sum_below(node, costs), math.inf
         if settings.subtree_raising:
             raised = _raised_cost(nodes, at, bag, is_complete, costs, columns, classes, settings)
-        if reaches(min(kept, raised) + _PRUNING_SLACK, as_leaf):
+        if reaches(min(kept, raised) + PRUNING_SLACK, as_leaf):
             _make_leaf(node)
-        elif reaches(kept + _PRUNING_SLACK, raised):
+        elif reaches(kept + PRUNING_SLACK, raised):
             _take_test(node, nodes[heaviest_child(nodes, at)])
             is_pruned[at] = False
             waiting.append((at, bag, False))
@@ -107,7 +104,7 @@ def _raised_cost(
             if is_complete:
                 added = _joined(part(bag, start, start + node["n_rows"]), added)
             weight, errors = weight_and_errors(added, classes)
-            cost += _leaf_cost(weight, errors, settings)
+            cost += leaf_cost(weight, errors, settings.confidence)
         else:
             division = divide(node, added, columns)
             for branch in range(node["n_children"]):
@@ -118,17 +115,17 @@ def _raised_cost(
 
 
 @step
-def _leaf_cost(weight: float, errors: float, settings: Settings) -> float:
+def leaf_cost(weight: float, errors: float, confidence: Confidence) -> float:
     """Return a pessimistic estimate of a leaf's errors: the top of their confidence interval."""
     if is_zero(weight):
         return 0.0
-    if settings.confidence > _HIGHEST_CONFIDENCE:
+    if confidence.tail > _HIGHEST_CONFIDENCE:
         return errors
     if errors >= 1:
-        return errors + _extra_errors(weight, errors, settings.deviate)
+        return errors + _extra_errors(weight, errors, confidence.deviate)
     # The normal approximation fails below one error, but the bound for none is known exactly.
-    at_none = weight * (1 - settings.confidence ** (1 / weight))
-    return errors + at_none + errors * (_extra_errors(weight, 1.0, settings.deviate) - at_none)
+    at_none = weight * (1 - confidence.tail ** (1 / weight))
+    return errors + at_none + errors * (_extra_errors(weight, 1.0, confidence.deviate) - at_none)
 
 
 @step
