@@ -1,5 +1,6 @@
-"""Names for the array types that the package passes around."""
+"""Names for the array types that the package passes around, and ways to cut arrays into runs."""
 
+from collections.abc import Iterator, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -8,7 +9,25 @@ from numpy.typing import NDArray
 Floats: TypeAlias = NDArray[np.float64]
 Ints: TypeAlias = NDArray[np.signedinteger[Any]]
 Bools: TypeAlias = NDArray[np.bool_]
+#: Row numbers and the like in kernels. numba tests every signed index for being negative.
+Indices: TypeAlias = NDArray[np.uint32]
 Bits: TypeAlias = NDArray[np.uint64]
 
 #: Stands for an unknown class or label in an integer array.
 MISSING = -1
+# Work on this many numbers at a time, which take 32 MB.
+_CELLS_AT_ONCE = 4_000_000
+
+
+def starts_of(sizes: Ints | Sequence[int]) -> Ints:
+    """Return where each of some consecutive runs starts, and where the last one ends."""
+    starts = np.zeros(len(sizes) + 1, dtype=np.int64)
+    np.cumsum(sizes, out=starts[1:])
+    return starts
+
+
+def batches(n_rows: int, cells_a_row: int) -> Iterator[slice]:
+    """Cut the rows into batches of bounded memory."""
+    size = max(1, _CELLS_AT_ONCE // max(1, cells_a_row))
+    for start in range(0, n_rows, size):
+        yield slice(start, min(start + size, n_rows))

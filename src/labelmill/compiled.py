@@ -12,6 +12,7 @@ from typing import Any, TypeVar, cast
 
 import llvmlite.binding as llvm
 import numba
+from numba.extending import register_jitable
 
 from labelmill.fingerprint import code_fingerprint
 
@@ -53,3 +54,14 @@ def step(function: Function) -> Function:
 def inlined(function: Function) -> Function:
     """Compile a small step of an inner loop into its callers."""
     return cast(Function, numba.njit(inline="always", **_OPTIONS)(function))
+
+
+def lean_step(function: Function) -> Function:
+    """Compile a step that makes no array and returns none.
+
+    Such a step need not count references to its arrays, which numba otherwise does for each array
+    of each call, at a cost above that of the work in a small node.
+    """
+    return cast(
+        Function, register_jitable(_nrt=False, forceinline=True, error_model="numpy")(function)
+    )

@@ -36,6 +36,11 @@ def test_a_pair_never_spans_two_rows_and_later_tables_keep_the_columns():
     assert counted(counter, "?!") == (names, [[0, 0, 0, 0]])
 
 
+@pytest.mark.parametrize("word", ["हिन्दी", "தமிழ்", "كَتَبَ"])
+def test_a_word_keeps_its_combining_marks(word):
+    assert counted(TermCounter(), word, f"({word})") == ([word], [[1], [1]])
+
+
 @pytest.mark.parametrize("texts", [("a a", "b"), ("", "?")])
 def test_text_without_a_recurring_word_is_refused(texts):
     with pytest.raises(InputError, match="occurs in two rows"):

@@ -12,7 +12,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from labelmill.arrays import Bools, Floats, Ints
+from labelmill.arrays import Bools, Floats, Ints, starts_of
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,7 @@ class Compressed:
     ) -> "Compressed":
         """Gather non-zero entries; those of one line must come in ascending order of index."""
         order = np.argsort(lines, kind="stable")
-        starts = _starts(np.bincount(lines, minlength=shape[0]))
+        starts = starts_of(np.bincount(lines, minlength=shape[0]))
         return cls(starts, indices[order].astype(np.int32), values[order], shape[1])
 
     @classmethod
@@ -86,7 +86,7 @@ class Compressed:
     @classmethod
     def stacked(cls, parts: Sequence["Compressed"]) -> "Compressed":
         return cls(
-            _starts(np.concatenate([np.diff(part.starts) for part in parts])),
+            starts_of(np.concatenate([np.diff(part.starts) for part in parts])),
             np.concatenate([part.indices for part in parts]),
             np.concatenate([part.values for part in parts]),
             parts[0].width,
@@ -101,7 +101,7 @@ class Compressed:
 
     def take(self, lines: Ints) -> "Compressed":
         sizes = self.starts[lines + 1] - self.starts[lines]
-        starts = _starts(sizes)
+        starts = starts_of(sizes)
         entries = np.repeat(self.starts[lines] - starts[:-1], sizes) + np.arange(starts[-1])
         return Compressed(starts, self.indices[entries], self.values[entries], self.width)
 
@@ -113,10 +113,6 @@ class Compressed:
         matrix = np.zeros((len(self), self.width))
         matrix[self.entry_lines(), self.indices] = self.values
         return matrix
-
-
-def _starts(sizes: Ints) -> Ints:
-    return np.concatenate([[0], np.cumsum(sizes)]).astype(np.int64)
 
 
 @dataclass(frozen=True, eq=False)

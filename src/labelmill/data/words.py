@@ -19,7 +19,15 @@ from labelmill.data.features import Compressed
 
 # Chinese and Japanese have no spaces, so there each character counts as a word.
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
-_WORD = re.compile(rf"[{_UNSPACED}]|[^\W{_UNSPACED}]+")
+_LETTER = rf"[^\W{_UNSPACED}]"
+# To `re`, a combining mark is no letter, which would cut a Hindi word at every vowel. These are the
+# marks of the scripts that have spaces, from Latin to Sinhala.
+_MARKS = "".join(
+    one for one in map(chr, range(0x300, 0xE00)) if unicodedata.category(one)[0] == "M"
+)
+_WORD = re.compile(rf"[{_UNSPACED}]|{_LETTER}++(?:[{_MARKS}]++{_LETTER}*+)*+")
+# The same for ASCII, in half the time.
+_ASCII_WORD = re.compile(r"\w+")
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,7 +82,8 @@ def _numbered_words(texts: Sequence[str]) -> tuple[list[str], Ints, Ints]:
     place_of = defaultdict(count(1).__next__, {"": 0})
     places, lengths = array("q"), []
     for text in texts:
-        words = _WORD.findall(unicodedata.normalize("NFKC", text).casefold())
+        pattern = _ASCII_WORD if text.isascii() else _WORD
+        words = pattern.findall(unicodedata.normalize("NFKC", text).casefold())
         places.extend(map(place_of.__getitem__, words))
         lengths.append(len(words))
     rows = np.repeat(np.arange(len(texts), dtype=np.int32), np.array(lengths, np.int64))

@@ -4,11 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from labelmill.arrays import Floats, Ints
+from labelmill.arrays import Floats, Indices, Ints
 from labelmill.compiled import step
 from labelmill.learners.j48.arithmetic import beats
 from labelmill.learners.j48.constants import LARGEST_SIDE_MINIMUM, SIDE_SHARE
-from labelmill.learners.j48.nodes import Indices
 from labelmill.learners.j48.problem import Bag, Classes
 
 

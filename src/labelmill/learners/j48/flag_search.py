@@ -4,12 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from labelmill.arrays import Floats
+from labelmill.arrays import Floats, Indices
 from labelmill.compiled import step
 from labelmill.learners.j48.arithmetic import beats, reaches, x_log_x
 from labelmill.learners.j48.census import Census, side_minimum
 from labelmill.learners.j48.index import Flags, Index
-from labelmill.learners.j48.nodes import Indices
 from labelmill.learners.j48.offers import Offer, Offers, gain_of, ratio_of, record
 from labelmill.learners.j48.problem import Bag, Classes, Settings
 from labelmill.learners.j48.routing import part

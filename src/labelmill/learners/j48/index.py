@@ -8,11 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from labelmill.arrays import Bools, Floats, Ints
+from labelmill.arrays import Bools, Floats, Indices, Ints
 from labelmill.data.features import Compressed, Features
 from labelmill.java.tolerance import EPSILON
 from labelmill.learners.j48.constants import LEAST_GAP, MANY_VALUES_PER_ROW
-from labelmill.learners.j48.nodes import Indices
 
 # From this many entries on, a column repays a call of numpy's sort of its own.
 _LONG_COLUMN = 48

@@ -2,10 +2,9 @@
 
 from typing import NamedTuple
 
-from labelmill.arrays import Floats
+from labelmill.arrays import Floats, Indices
 from labelmill.compiled import step
 from labelmill.learners.j48.census import RowFacts
-from labelmill.learners.j48.nodes import Indices
 
 
 class Known(NamedTuple):

@@ -32,5 +32,3 @@ NODE = np.dtype(
 )
 
 Nodes: TypeAlias = NDArray[np.void]
-#: Row numbers and the like. They are unsigned because numba tests every signed index for < 0.
-Indices: TypeAlias = NDArray[np.uint32]

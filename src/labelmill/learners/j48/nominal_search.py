@@ -1,10 +1,9 @@
 """Score the tests of a sorted nominal column. Rows with its first value have no entries."""
 
-from labelmill.arrays import Floats
+from labelmill.arrays import Floats, Indices
 from labelmill.compiled import step
 from labelmill.learners.j48.arithmetic import beats, mixing, reaches, x_log_x
 from labelmill.learners.j48.known import Groups, Known
-from labelmill.learners.j48.nodes import Indices
 from labelmill.learners.j48.offers import Offer, gain_of, no_offer, ratio_of
 
 

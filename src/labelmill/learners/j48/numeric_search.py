@@ -10,14 +10,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from labelmill.arrays import Floats
+from labelmill.arrays import Floats, Indices
 from labelmill.compiled import step
 from labelmill.java.tolerance import EPSILON
 from labelmill.learners.j48.arithmetic import count_up_to, mixing, reaches, x_log_x
 from labelmill.learners.j48.census import Census, side_minimum
 from labelmill.learners.j48.constants import LEAST_GAP
 from labelmill.learners.j48.known import Groups, Known
-from labelmill.learners.j48.nodes import Indices
 from labelmill.learners.j48.offers import Offer, no_offer, ratio_of
 from labelmill.learners.j48.problem import Settings
 

@@ -5,9 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from labelmill.arrays import MISSING, Floats
+from labelmill.arrays import MISSING, Floats, Indices
 from labelmill.data.target import Target
-from labelmill.learners.j48.nodes import Indices
 
 
 class Confidence(NamedTuple):

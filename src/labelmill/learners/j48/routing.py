@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from labelmill.arrays import Floats, Ints
+from labelmill.arrays import Floats, Indices, Ints
 from labelmill.compiled import step
 from labelmill.learners.j48.arithmetic import beats, is_zero
 from labelmill.learners.j48.index import Columns
-from labelmill.learners.j48.nodes import ONE_VALUE, THRESHOLD, Indices
+from labelmill.learners.j48.nodes import ONE_VALUE, THRESHOLD
 from labelmill.learners.j48.problem import Bag, Classes
 
 # One binary search costs about as much as laying out this many entries.

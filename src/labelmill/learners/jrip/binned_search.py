@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from labelmill.arrays import Bits, Floats, Ints
+from labelmill.arrays import Bits, Floats, Indices, Ints
 from labelmill.compiled import step
 from labelmill.learners.jrip.bins import NO_SLOT, POSITIVE_SHIFT, Bins, Index, count_slots
 from labelmill.learners.jrip.bitsets import has
@@ -22,7 +22,7 @@ from labelmill.learners.jrip.conditions import (
     no_candidate,
     purity,
 )
-from labelmill.learners.jrip.entries import Entries, Indices
+from labelmill.learners.jrip.entries import Entries
 
 # An estimated gain is off by at most 1e-13 for each positive; this leaves room to spare.
 _SLACK_PER_POSITIVE = 1e-11

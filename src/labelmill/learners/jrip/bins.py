@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from labelmill.arrays import Bits, Bools, Floats, Ints
+from labelmill.arrays import Bits, Bools, Floats, Indices, Ints
 from labelmill.compiled import kernel, step
 from labelmill.learners.jrip.bitsets import (
     ONE,
@@ -23,7 +23,7 @@ from labelmill.learners.jrip.bitsets import (
     word_of,
 )
 from labelmill.learners.jrip.conditions import log2
-from labelmill.learners.jrip.entries import Entries, Indices
+from labelmill.learners.jrip.entries import Entries
 
 # More bins bound the gain more tightly, but each one is counted in every search.
 _BINS_PER_COLUMN = 12

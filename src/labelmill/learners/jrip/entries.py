@@ -1,16 +1,12 @@
 """The training table as JRip reads it: each column's non-zero values, in ascending order."""
 
 from itertools import pairwise
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from labelmill.arrays import Bools, Floats, Ints
+from labelmill.arrays import Bools, Floats, Indices, Ints
 from labelmill.data.features import Compressed, Features
-
-#: numba tests a signed index for being negative at each use, so stored indices are unsigned.
-Indices: TypeAlias = NDArray[np.uint32]
 
 # A dense table is sorted in blocks of this many cells, whose working copies stay in the cache.
 _BLOCK_CELLS = 1 << 16

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from labelmill.arrays import Floats, Ints
+from labelmill.arrays import Floats, Ints, starts_of
 from labelmill.data.features import Features
 from labelmill.data.target import Target
 from labelmill.learners.naive_bayes.bundles import Cells, Classes, Columns, Products, Scratch, Tile
-from labelmill.learners.naive_bayes.tallies import Tallier, Tallies, slot_starts, starts_of
+from labelmill.learners.naive_bayes.tallies import Tallier, Tallies, slot_starts
 from labelmill.learners.zero_r import class_prior
 
 

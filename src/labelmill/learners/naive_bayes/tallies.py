@@ -21,7 +21,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from labelmill.arrays import MISSING, Floats, Ints
+from labelmill.arrays import MISSING, Floats, Ints, starts_of
 from labelmill.data.features import Compressed, Features
 from labelmill.data.target import Target
 
@@ -63,13 +63,6 @@ class Tallies:
             np.concatenate([part.sums for part in parts]),
             np.concatenate([part.squares for part in parts]),
         )
-
-
-def starts_of(sizes: Ints | Sequence[int]) -> Ints:
-    """Return where each of some consecutive runs starts, and where the last one ends."""
-    starts = np.zeros(len(sizes) + 1, dtype=np.int64)
-    np.cumsum(sizes, out=starts[1:])
-    return starts
 
 
 def slot_starts(n_values: Ints) -> Ints:

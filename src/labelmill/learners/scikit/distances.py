@@ -1,23 +1,13 @@
 """Squared Euclidean distances between the rows of two matrices."""
 
-from collections.abc import Iterator
 
 import numpy as np
 
-from labelmill.arrays import Floats
+from labelmill.arrays import Floats, batches
 from labelmill.learners.scikit.encoding import Matrix
 
-# Work on this many numbers at a time, which take 32 MB.
-_CELLS_AT_ONCE = 4_000_000
 # Past this share of non-zero cells, a product is faster with a batch of one side spelt out.
 _DENSEST_FOR_SPARSE_PRODUCT = 0.02
-
-
-def batches(n_rows: int, cells_a_row: int) -> Iterator[slice]:
-    """Cut the rows into batches of bounded memory."""
-    size = max(1, _CELLS_AT_ONCE // max(1, cells_a_row))
-    for start in range(0, n_rows, size):
-        yield slice(start, min(start + size, n_rows))
 
 
 def squared_norms(matrix: Matrix) -> Floats:

@@ -9,9 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from labelmill.arrays import Floats
+from labelmill.arrays import Floats, batches
 from labelmill.errors import InputError
-from labelmill.learners.scikit.distances import batches
 from labelmill.learners.scikit.encoding import Matrix
 from labelmill.learners.scikit.import_path import tags_of
 from labelmill.learners.scikit.notices import each_warning_once

@@ -7,11 +7,10 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from annotated_types import Ge, Gt, Le
 
-from labelmill.arrays import Floats, Ints
+from labelmill.arrays import Floats, Ints, batches
 from labelmill.data.features import Compressed, Features
 from labelmill.data.target import Target
 from labelmill.learners.base import Learner, Model, Prediction
-from labelmill.learners.scikit.distances import batches
 from labelmill.learners.scikit.encoding import Encoder, Matrix
 from labelmill.learners.scikit.notices import trusted_fits
 from labelmill.learners.scikit.tasks import Classes, Task, prepare

@@ -7,11 +7,11 @@ from typing import Annotated, Literal
 import numpy as np
 from annotated_types import Gt
 
-from labelmill.arrays import Floats, Ints
+from labelmill.arrays import Floats, Ints, batches
 from labelmill.data.features import Compressed, Features
 from labelmill.data.target import Target
 from labelmill.learners.base import Learner, Model, Prediction
-from labelmill.learners.scikit.distances import batches, squared_distances, squared_norms
+from labelmill.learners.scikit.distances import squared_distances, squared_norms
 from labelmill.learners.scikit.encoding import Encoder, Matrix, Scaling, from_scipy, to_scipy
 from labelmill.learners.scikit.notices import trusted_fits
 from labelmill.learners.scikit.shares import margin_shares

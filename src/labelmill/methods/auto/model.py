@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from labelmill.arrays import batches
 from labelmill.data.features import Features
-from labelmill.learners.scikit.distances import batches
 from labelmill.learners.scikit.encoding import Encoder
 from labelmill.methods.auto.blending import Blend
 from labelmill.methods.auto.examples import Rows

@@ -3,9 +3,9 @@
 import math
 from typing import NamedTuple
 
-from labelmill.arrays import Floats, Ints
-from labelmill.methods.adapted.clustering.inputs import Indices, Lines
-from labelmill.methods.adapted.clustering.steps import lean_step
+from labelmill.arrays import Floats, Indices, Ints
+from labelmill.compiled import lean_step
+from labelmill.methods.adapted.clustering.inputs import Lines
 
 
 class Cells(NamedTuple):

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from numpy.random import Generator
 
-from labelmill.arrays import Ints
+from labelmill.arrays import Indices, Ints
+from labelmill.compiled import lean_step
 from labelmill.methods.adapted.clustering.cells import (
     Cells,
     is_constant,
@@ -15,8 +16,7 @@ from labelmill.methods.adapted.clustering.cells import (
     transpose,
 )
 from labelmill.methods.adapted.clustering.cuts import Cut, Search, best_cut, random_cut
-from labelmill.methods.adapted.clustering.inputs import Indices, Lines, Rules, Table
-from labelmill.methods.adapted.clustering.steps import lean_step
+from labelmill.methods.adapted.clustering.inputs import Lines, Rules, Table
 from labelmill.methods.adapted.clustering.variance import Vectors
 
 # Sorting a cell takes about as long as sifting this many, which come in order.

@@ -6,9 +6,9 @@ The gain of a test follows from either of its sides, so only the side without th
 import math
 from typing import NamedTuple
 
+from labelmill.arrays import Indices
+from labelmill.compiled import lean_step
 from labelmill.methods.adapted.clustering.cells import Cells
-from labelmill.methods.adapted.clustering.inputs import Indices
-from labelmill.methods.adapted.clustering.steps import lean_step
 from labelmill.methods.adapted.clustering.variance import (
     Spread,
     Vectors,

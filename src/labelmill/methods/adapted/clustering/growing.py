@@ -5,14 +5,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from labelmill.arrays import Floats, Ints
-from labelmill.compiled import kernel
+from labelmill.arrays import Floats, Indices, Ints
+from labelmill.compiled import kernel, lean_step
 from labelmill.methods.adapted.clustering.cells import Cells, look_up, sift
 from labelmill.methods.adapted.clustering.choosing import Room, choose
 from labelmill.methods.adapted.clustering.cuts import Cut, Search, passes
-from labelmill.methods.adapted.clustering.inputs import Indices, Lines, Rules, Table
+from labelmill.methods.adapted.clustering.inputs import Lines, Rules, Table
 from labelmill.methods.adapted.clustering.nodes import LEAF, RECORD, Records
-from labelmill.methods.adapted.clustering.steps import lean_step
 from labelmill.methods.adapted.clustering.variance import (
     Spread,
     Tallies,

@@ -1,16 +1,12 @@
 """Lay out the training rows as the kernel reads them. All trees of a forest share these arrays."""
 
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from labelmill.arrays import MISSING, Bools, Floats, Ints
+from labelmill.arrays import MISSING, Bools, Floats, Indices, Ints
 from labelmill.data.features import Compressed, Features
 from labelmill.methods.adapted.columns import sorted_entries
-
-#: Indices have no sign, because numba tests every signed one for < 0.
-Indices: TypeAlias = NDArray[np.uint32]
 
 # From this share of non-zero cells on, looking each cell up is faster than listing the entries.
 _LEAST_DENSE_SHARE = 0.2
