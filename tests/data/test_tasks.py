@@ -8,6 +8,7 @@ from labelmill.data.load import load_dataset
 from labelmill.data.reading import Reading
 from labelmill.data.tasks.declared import with_declared_task
 from labelmill.errors import InputError
+from labelmill.methods.selecting import RandomlySelectedTable
 
 GRAPH = {"a": set(), "b": set(), "c": {"a", "b"}, "d": {"c"}}
 
@@ -44,6 +45,13 @@ def test_table_columns_are_targets_however_their_values_are_spelt(load):
         load(text, labels=["colour"])
 
 
+def test_targets_that_cannot_be_classes_are_refused(load):
+    with pytest.raises(InputError, match="'a' has 30 values in 30 rows"):
+        load("a,x\n" + "".join(f"{row}.5,1\n" for row in range(30)), targets=["a"])
+    with pytest.raises(InputError, match="'a=b=c' can be a value of two targets"):
+        load("a,a=b,x\nb=c,c,1\n", targets=2)
+
+
 def test_arff_header_tells_targets_from_labels(load):
     text = "@relation 'r: -C 2'\n@attribute a {0,1}\n@attribute b {%s}\n@attribute x real\n@data\n"
     assert load(text % "0,1" + "0,1,5", "d.arff").labels.structure.task == "multi-label"
@@ -68,6 +76,39 @@ def test_paths_give_their_ancestors(load, step):
     assert plain[:3] == [{*physics, "sci/physics/optics", "art"}, physics, {"sci", "sci/maths"}]
     assert labels.structure.hierarchy.depths.tolist() == [1, 1, 2, 2, 3]
     assert labels.values[3:].tolist() == [[-1] * 5, [0] * 5]
+
+
+@pytest.mark.parametrize(
+    ("tags", "tops"),
+    [
+        (
+            ["Home > Audio/Video > TV", "Home > Audio/Video > Radio", "Toys > Lego"],
+            ["Home", "Toys"],
+        ),
+        (["Tech > I/O", "Art", "Food", "Toys"], ["Art", "Food", "Tech", "Toys"]),
+    ],
+)
+def test_a_slash_inside_a_step_is_no_separator(load, tags, tops):
+    text = "x,tags\n" + "".join(f"1,{tag}\n" for tag in tags)
+    parents = parents_of(load(text, tags="tags", hierarchy="paths").labels)
+    assert [name for name, own in parents.items() if not own] == tops
+
+
+@pytest.mark.parametrize(
+    ("edges", "tag", "expected"),
+    [
+        ("sci,phy\nsci,bio\nart,music\n", "phy", {"sci", "phy"}),
+        (
+            "animal,mammal\nperson,child\nmammal,dog\nanimal,owl\n",
+            "dog",
+            {"animal", "mammal", "dog"},
+        ),
+        ("#a,#b\n#c,#d\n", "#b", {"#a", "#b"}),
+    ],
+)
+def test_no_edge_is_taken_for_a_root_a_header_or_a_comment(load, edges, tag, expected):
+    labels = load(f"x,tags\n1,{tag}\n", files={"hierarchy": edges}, tags="tags").labels
+    assert sets_of(labels) == [expected]
 
 
 def test_rare_leaves_still_count_for_their_ancestors(load):
@@ -133,6 +174,8 @@ def test_clus_header_declares_a_graph_without_its_root(load):
     text = "@relation r\n@attribute x real\n@attribute class hierarchical %s\n@data\n1,d\n2,b\n"
     edges = "root/a,root/b,a/c,b/c,c/d"
     assert parents_of(load(text % edges, "d.arff").labels) == GRAPH
+    tree = load((text % "1/1,1/2,2/1").replace(",d", ",1/2").replace(",b", ",2"), "d.arff").labels
+    assert sets_of(tree) == [{"1", "1/2"}, {"2"}]
     flat = load(text % edges, "d.arff", hierarchy="flat").labels
     assert (flat.structure.task, sets_of(flat)) == ("multi-label", [set(GRAPH), {"b"}])
     with pytest.raises(InputError, match=r"header of d\.arff has a cycle: 'a' > 'c' > 'd' > 'a'"):
@@ -157,6 +200,9 @@ def test_candidates_train_and_the_truth_only_scores(load):
     assert labels.take(rows).true_classes is None
     with pytest.raises(InputError, match="line 3: column 'is' is 'dog'; expected one of the row's"):
         load(text.replace("2,cat,", "2,cat,dog"), candidates="maybe", truth="is")
+    assert load("x,maybe,is\n1,2;3,3.0\n", candidates="maybe", truth="is").labels.true_classes == [
+        1
+    ]
     with pytest.raises(InputError, match="no row's true class is known"):
         load("x,maybe\n1,cat;dog\n", candidates="maybe")
 
@@ -172,6 +218,9 @@ def test_false_candidates_are_seeded_and_never_replace_the_true_class(load):
     assert some.cardinality == pytest.approx(2, abs=0.15)
     for labels in (two, some):
         assert labels.relevant[np.arange(400), np.arange(400) % 5].all()
+    # A method with the same seed cannot tell which is true.
+    [table] = RandomlySelectedTable(seed=1).tables(two)
+    assert (table.target.classes == two.true_classes).mean() == pytest.approx(1 / 3, abs=0.07)
     with pytest.raises(InputError, match="makes candidates of all the 5 classes"):
         load(text, truth="is", false_candidates=4)
 

@@ -18,6 +18,7 @@ def test_targets_come_back_as_their_values(name):
     assert model.predict(X).tolist() == Y.to_numpy().tolist()
     assert [own.shape for own in model.predict_proba(X)] == [(12, 3), (12, 2)]
     assert (model.label_names_, model.score(X, Y.assign(legs=2))) == (("size", "legs"), 0.5)
+    assert model.score(X, Y.astype({"size": "string"}).assign(legs=2).where(Y.legs == 2)) == 1
     with pytest.raises(InputError, match="expected 0 and 1"):
         labelmill.BinaryRelevance().fit(X, Y)
 
@@ -28,6 +29,10 @@ def test_hierarchy_holds_whatever_the_order_of_the_columns():
     assert_array_equal(model.predict(X), Y.assign(top=Y.top | Y.low))
     by_number = labelmill.TopDown(KNN(k=1)).fit(X, Y.to_numpy(), hierarchy={0: [2]})
     assert_allclose(by_number.predict_proba(X), model.predict_proba(X))
+    chain = labelmill.ClassifierChain(order=[0, 1, 2]).fit(
+        X, Y, hierarchy={"low": "top", "top": None}
+    )
+    assert chain.describe().startswith("== Link 1: low")
     with pytest.raises(InputError, match="has a cycle: 'low' > 'top' > 'low'"):
         model.fit(X, Y, hierarchy={"low": "top", "top": "low"})
 

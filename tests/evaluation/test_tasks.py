@@ -12,9 +12,10 @@ from labelmill.data.splits import CrossValidation, Fold
 from labelmill.data.structure import Structure
 from labelmill.evaluation.runs import Run
 from labelmill.evaluation.scoring import Candidate, Scoring
-from labelmill.evaluation.thresholds import Fixed, Native
+from labelmill.evaluation.thresholds import Fixed, Native, Rule
 from labelmill.learners.registry import LEARNERS
 from labelmill.methods.base import Labelling
+from labelmill.methods.constraint import Constraint
 from labelmill.methods.registry import METHODS
 from tests.evaluation import scores_of
 from tests.methods.test_tasks import in_graph, targets
@@ -49,6 +50,12 @@ def test_hierarchical_measures_give_credit_for_shared_ancestors():
 def test_a_threshold_cuts_scores_that_are_already_consistent():
     labels, scores = in_graph([{0, 1}]), [[0.9, 0.9, 0.2, 0.1, 0.9]]
     assert scored(labels, scores, "exact_match", "auc_micro", threshold=Fixed(0.3))[1] == [1, 1]
+
+
+def test_a_row_whose_labels_all_lack_their_ancestors_still_gets_one():
+    scores, constraint = np.array([[0.4, 0.3, 0.2, 0.1, 0.1]]), Constraint.of(in_graph([{0, 1}]))
+    rule = Rule((0.5, 0.5, 0.1, 0.5, 0.5), at_least_one=True)
+    assert rule.applied(Labelling(scores > 1, scores), constraint).sets.nonzero()[1].tolist() == [0]
 
 
 def test_one_class_is_scored_against_the_true_one_and_not_the_candidates():

@@ -57,6 +57,10 @@ def test_defaults_suit_the_task_and_the_resolved_study_is_the_same(
         ({"threshold": 0.5}, "These do: native."),
         ({"datasets": "demo", "methods": "top-down"}, "give it `hierarchy`"),
         ({"datasets": "demo", "metrics": "hierarchical_f1"}, "give it `hierarchy`"),
+        (
+            {"datasets": "demo", "threshold": {"name": "tuned", "metric": "hierarchical_f1"}},
+            "`hierarchy`",
+        ),
         ({"datasets": "demo", "methods": "EM"}, "name that column as `candidates`"),
         ({"datasets": {"path": "d.csv", "hierarchy": "path"}}, "expected 'paths', 'declared'"),
     ],
@@ -86,7 +90,7 @@ def test_the_seed_is_in_the_key_of_parsing_only_where_it_draws_candidates(study)
     ("flags", "task"),
     [
         (["--tags", "a"], "hierarchical"),
-        (["--tags", "a", "--hierarchy", "flat"], "multi-label"),
+        (["--tags", "a", "--hierarchy", "Flat"], "multi-label"),
         (["--tags", "a", "--hierarchy", "tree.csv"], "hierarchical"),
         (["--targets", "-2"], "multi-target"),
         (["--candidates", "a", "--truth", "b"], "multiple-label"),

@@ -1,5 +1,6 @@
 """A multi-label data set in memory."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -11,6 +12,10 @@ import numpy as np
 from labelmill.arrays import MISSING, Bools, Floats, Ints
 from labelmill.data.features import Column, Features
 from labelmill.data.structure import FLAT, Structure
+from labelmill.errors import InputError
+
+# So few values are classes, however few the rows.
+_FEW_VALUES = 20
 
 #: The indices of some labels, ascending.
 LabelSet: TypeAlias = tuple[int, ...]
@@ -56,7 +61,16 @@ class Labels:
     @classmethod
     def of_targets(cls, targets: tuple[Column, ...], classes: Ints, weights: Floats) -> "Labels":
         """Make a label for each value of each target, given `classes` of (n_rows, n_targets)."""
-        names = (f"{one.name}={value}" for one in targets for value in one.values or ())
+        for target, own in zip(targets, classes.T, strict=True):
+            if (count := len(np.unique(own))) > max(_FEW_VALUES, len(own) / 2):
+                raise InputError(
+                    f"the target {target.name!r} has {count:,} values in {len(own):,} rows; "
+                    "expected classes that recur. Divide a quantity into ranges."
+                )
+        names = [f"{one.name}={value}" for one in targets for value in one.values or ()]
+        [(name, count)] = Counter(names).most_common(1)
+        if count > 1:
+            raise InputError(f"{name!r} can be a value of two targets. Rename one of them.")
         blocks = [one_hot(classes[:, at], len(one.values or ())) for at, one in enumerate(targets)]
         labels = cls.of(np.hstack(blocks), tuple(names))
         return replace(labels, weights=weights, structure=Structure("multi-target", None, targets))

@@ -21,6 +21,12 @@ def plain_name(name: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
+def category_key(text: str) -> str:
+    """Return what the spellings of one category share."""
+    key = plain_name(text)
+    return key[:-2] if key.endswith((".0", ",0")) and key[:-2].lstrip("-").isdecimal() else key
+
+
 class Finder:
     """Finds columns by their exact names, or else whatever their letter case and spacing."""
 

@@ -17,7 +17,8 @@ from labelmill.data.roles import plain_name
 from labelmill.errors import InputError, listing, shown
 
 _SEPARATORS = (";", "|", ",", "\n")
-_LEVEL_SEPARATORS = ("/", "->", ">", "::", "\\")
+#: The least likely to be part of a name comes first.
+_LEVEL_SEPARATORS = ("::", "->", ">", "\\", "/")
 _BRACKETS = ("[]", "{}")
 # What programs write in place of an empty cell.
 _NO_TAGS = {"nan", "null", "n/a", "#n/a", "-"}
@@ -85,17 +86,17 @@ def separators_in(texts: Sequence[str]) -> list[str]:
     return [one for one in _SEPARATORS if any(one in text for text in plain)]
 
 
-def level_separator_in(names: Sequence[str]) -> str | None:
-    """Return what stands between the steps of names that are paths; None if they seem not to be.
+def level_separator_in(names: Sequence[str]) -> str:
+    """Return the separator of a path's steps that most of the names hold."""
+    return max(_LEVEL_SEPARATORS, key=lambda one: sum(one in name for name in names))
 
-    They are if most have steps, and some share their first: unlike "I/O" and "TCP/IP".
-    """
-    for separator in _LEVEL_SEPARATORS:
-        paths = [name for name in names if separator in name]
-        firsts = {plain_name(name.partition(separator)[0]) for name in paths}
-        if 2 * len(paths) >= len(names) and len(firsts) < len(paths):
-            return separator
-    return None
+
+def look_like_paths(names: Sequence[str]) -> bool:
+    """Whether most names have steps, and some share their first: unlike "I/O" and "TCP/IP"."""
+    separator = level_separator_in(names)
+    paths = [name for name in names if separator in name]
+    firsts = {plain_name(name.partition(separator)[0]) for name in paths}
+    return 2 * len(paths) >= len(names) and len(firsts) < len(paths)
 
 
 def _only_separator(file: DataFile, index: int) -> str:

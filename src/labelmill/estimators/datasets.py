@@ -15,8 +15,8 @@ from labelmill.data.catalogue import catalogue, find_entry
 from labelmill.data.dataset import Dataset, Labels
 from labelmill.data.download import kept_copy
 from labelmill.data.features import Column, Features
-from labelmill.data.reading import HIERARCHY_WORDS, Reading
-from labelmill.data.tasks.declared import with_declared_task
+from labelmill.data.reading import Reading
+from labelmill.data.tasks.declared import take_hierarchy_file, with_declared_task
 from labelmill.data.terms import has_text
 from labelmill.errors import InputError
 from labelmill.estimators.answers import LABEL_WORDS
@@ -91,6 +91,7 @@ class LoadedData:
 def load_dataset(
     source: PathLike,
     *,
+    valid: PathLike | None = None,
     test: PathLike | None = None,
     labels: int | PathLike | Sequence[str] | None = None,
     cache: PathLike | None = None,
@@ -102,8 +103,8 @@ def load_dataset(
     ----------
     source : str or path
         A name from ``labelmill list datasets``, such as "mulan/scene", or the path of a file.
-    test : path, optional
-        A test file; `source` is then the training file.
+    valid, test : path, optional
+        Further training rows, and a test file; `source` is then the training file.
     labels : int, path or list of str, optional
         MEKA's count (negative for the last columns), a Mulan XML file, or column names. By default,
         the catalogue's choice, or the ``-C`` in the relation's name.
@@ -119,22 +120,22 @@ def load_dataset(
         With `X`, `Y`, `sample_weight`, `feature_names`, `label_names`, and the parts `train` and
         `test` if there are two files.
     """
+    further = {role: path for role, path in (("valid", valid), ("test", test)) if path is not None}
     if isinstance(source, str) and _is_name(source):
-        if test is not None:
-            raise InputError(f"`test` goes with a file, but {source!r} names a catalogue entry.")
+        for role in further:
+            raise InputError(f"`{role}` goes with a file, but {source!r} names a catalogue entry.")
         entry = find_entry(source)
         paths = {role: kept_copy(file, cache) for role, file in entry.files.items()}
         options = entry.reading
     else:
-        paths = {"data": _existing(source)} | ({} if test is None else {"test": _existing(test)})
+        paths = {role: _existing(path) for role, path in ({"data": source} | further).items()}
         options = Reading()
     if isinstance(labels, str | os.PathLike):
         paths["labels"] = _existing(labels)
     elif labels is not None:
         paths.pop("labels", None)
         options = Reading(labels=labels if isinstance(labels, int) else tuple(labels))
-    if reading.get("hierarchy") not in (None, *HIERARCHY_WORDS):
-        paths["hierarchy"] = _existing(reading.pop("hierarchy"))
+    paths |= take_hierarchy_file(reading)
     options = with_declared_task(paths, replace(options, **reading))
     return _loaded(load.load_dataset(**paths, reading=options))
 

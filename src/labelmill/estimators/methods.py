@@ -9,7 +9,13 @@ from sklearn.utils.validation import check_is_fitted
 
 from labelmill.estimators.answers import read_labels
 from labelmill.estimators.base import ComponentEstimator, as_learner
-from labelmill.estimators.structures import are_targets, in_hierarchy, read_targets
+from labelmill.estimators.structures import (
+    are_targets,
+    exact_match,
+    in_hierarchy,
+    read_targets,
+    with_places,
+)
 from labelmill.learners.base import Learner
 from labelmill.learners.scikit.logistic import Logistic
 from labelmill.learners.scikit.notices import each_warning_once
@@ -61,6 +67,7 @@ class MethodEstimator(ComponentEstimator):
         self._places = np.arange(len(labels.columns))
         if hierarchy is not None:
             labels, self._places = in_hierarchy(labels, hierarchy)
+            method = with_places(method, self._places)
         self._constraint = Constraint.of(labels)
         with each_warning_once():
             self.model_: MultiLabelModel = method.fit(features, labels, *learners)
@@ -83,12 +90,11 @@ class MethodEstimator(ComponentEstimator):
         return [scores[:, span] for span in self._constraint.structure.spans] or scores
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
-        """Return the exact match: the share of rows with all labels or targets right."""
+        """Return the exact match: the share of rows with all labels, or known targets, right."""
         check_is_fitted(self)
         if not self._constraint.structure.targets:
             return super().score(X, y, sample_weight)
-        is_right = (self.predict(X) == np.asarray(y)).all(axis=1)
-        return float(np.average(is_right, weights=sample_weight))
+        return exact_match(y, self.predict(X), sample_weight)
 
     def describe(self) -> str:
         """Return the fitted model as a person would read it."""

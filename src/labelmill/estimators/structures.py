@@ -31,6 +31,8 @@ def read_targets(Y: Any, sample_weight: Any, n_rows: int) -> tuple[Labels, list[
     """Return the labels, and each target's values."""
     frame = Y if isinstance(Y, pd.DataFrame) else pd.DataFrame(Y).add_prefix("y")
     require_rows("Y", len(frame), n_rows)
+    if frame.columns.astype(str).has_duplicates:
+        raise InputError("two of Y's targets have the same name.")
     coded = {str(name): pd.Categorical(cells) for name, cells in frame.items()}
     for name, own in coded.items():
         if not len(own.categories):
@@ -41,16 +43,34 @@ def read_targets(Y: Any, sample_weight: Any, n_rows: int) -> tuple[Labels, list[
     return labels, [np.asarray(own.categories) for own in coded.values()]
 
 
+def exact_match(Y: Any, predicted: NDArray[Any], sample_weight: Any) -> float:
+    """Return the share of rows whose known targets are all right, of those that have any."""
+    known = pd.DataFrame(Y).notna().to_numpy()
+    is_right = (np.where(known, np.asarray(Y, dtype=object), predicted) == predicted).all(axis=1)
+    weights = read_weights(sample_weight, len(known)) * known.any(axis=1)
+    return float(np.average(is_right, weights=weights))
+
+
+def with_places(method: Any, places: Ints) -> Any:
+    """Make a chain's `order` by number follow the columns to where they have gone."""
+    if not (order := getattr(method, "order", None)):
+        return method
+    moved = dict(enumerate(places.tolist()))
+    return replace(method, order=tuple(moved.get(label, label) for label in order))
+
+
 def in_hierarchy(labels: Labels, parents: Mapping[Any, Any]) -> tuple[Labels, Ints]:
     """Return the labels with ancestors and with parents first, and where each column has gone."""
+    if not hasattr(parents, "items"):
+        raise InputError(f"`hierarchy` is a {type(parents).__name__}; expected {{child: parent}}.")
     taxonomy = Taxonomy("`hierarchy`")
     for name in labels.names:
         taxonomy.add(None, name)
     if len(taxonomy.names) < len(labels.names):
         raise InputError("in a hierarchy, labels' names must differ in more than letter case.")
     for child, own in parents.items():
-        for parent in [own] if isinstance(own, str | int | np.integer) else own or ():
-            taxonomy.add(_name(parent, labels), _name(child, labels))
+        for parent in own if pd.api.types.is_list_like(own) else [own]:
+            taxonomy.add(None if pd.isna(parent) else _name(parent, labels), _name(child, labels))
     keys, given = taxonomy.ordered(), {key: at for at, key in enumerate(taxonomy.names)}
     order, hierarchy = tuple(given[key] for key in keys), taxonomy.hierarchy(keys)
     labels = labels.take_columns(order)

@@ -81,7 +81,11 @@ class Rule:
 
     def applied(self, answer: Labelling, constraint: Constraint) -> Labelling:
         """Return the final answer, given one that meets the constraint."""
-        return constraint(Labelling(self.sets(answer), answer.scores))
+        final = constraint(Labelling(self.sets(answer), answer.scores))
+        if not self.at_least_one:
+            return final
+        # A row may have lost all its labels for lack of their ancestors.
+        return constraint(Labelling(Rule(at_least_one=True).sets(final), final.scores))
 
 
 class Threshold(ABC):

@@ -33,10 +33,13 @@ def _best_on(report: Report, dataset: str, metric: str, count: int) -> Iterator[
         return
     yield f"  {dataset}" + (f" ({standing.shortage})" if standing.shortage else "")
     cells = [standing.reference, *standing.others][:count]
+    untested = [] if standing.shortage else standing.found("not tested")
     width = max(len(results.title(cell)) for cell in cells)
     for cell in cells:
         mark = _MARKS.get(standing.others[cell].finding, " ") if cell in standing.others else " "
         yield (
             f"  {mark} {number(results.mean(cell, metric))}  {results.title(cell):{width}}"
             f"  fit {duration(results.scores[cell].fit_seconds)}"
+            + "  (not tested)"
+            * (cell in untested)
         )

@@ -9,10 +9,10 @@ import yaml
 
 from labelmill.data.dataset import Dataset
 from labelmill.data.profile import RARELY_UNLABELLED
-from labelmill.data.reading import HIERARCHY_WORDS, Reading
+from labelmill.data.reading import Reading
 from labelmill.data.structure import Task
-from labelmill.data.tags import level_separator_in
-from labelmill.data.tasks.declared import with_declared_task
+from labelmill.data.tags import look_like_paths
+from labelmill.data.tasks.declared import take_hierarchy_file, with_declared_task
 from labelmill.data.terms import has_text
 from labelmill.errors import InputError
 from labelmill.evaluation.thresholds import Threshold
@@ -63,8 +63,7 @@ def guess(path: Path, options: Mapping[str, Any]) -> Guess:
                 files["labels"] = Path(options.pop(key)[0])
             case [str(count)] if count.lstrip("-").isdecimal():
                 options[key] = int(count)
-    if options.get("hierarchy") not in (None, *HIERARCHY_WORDS):
-        files["hierarchy"], options["hierarchy"] = Path(options["hierarchy"]), "declared"
+    files |= take_hierarchy_file(options)
     reading, remarks = Reading(**options), list[str]()
     if reading.format_of(path) not in ("arff", "libsvm"):
         from labelmill.data.sheets.guessing import guess_roles
@@ -78,7 +77,7 @@ def guess(path: Path, options: Mapping[str, Any]) -> Guess:
         files.setdefault("labels", xml)
     found = _read(DataSource(title, files, with_declared_task(files, reading)), remarks)
     is_open = found.source.reading.task == "multi-label" and not reading.hierarchy
-    if is_open and level_separator_in(found.dataset.labels.names):
+    if is_open and look_like_paths(found.dataset.labels.names):
         remarks.append("The labels look like paths. If they form no hierarchy, set it to `flat`.")
         return _with(found, hierarchy="paths")
     return found

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Annotated
+from typing import Annotated, Any
 
 from annotated_types import Ge
 
@@ -53,8 +53,15 @@ def read_methods(
 ) -> list[Entry[Method]]:
     """Read one item of the list. A method that aims at a metric takes `aim` by default."""
     entries = read_entries(node, METHODS, seed, {"metric": aim})
+    return _applicable(node, "method", entries, datasets)
+
+
+def _applicable(
+    node: Node, kind: str, entries: list[Entry[Any]], datasets: Sequence[DataSource]
+) -> list[Entry[Any]]:
+    """Return the entries, once they and any metric that they aim at suit all data sets."""
     for entry in entries:
-        require_applicable(node, "method", entry.name, entry.component.tasks, datasets)
+        require_applicable(node, kind, entry.name, entry.component.tasks, datasets)
         for candidate in entry.candidates:
             if metric := getattr(candidate.component, "metric", None):
                 read_metric(node.holding(metric), datasets)
@@ -85,8 +92,7 @@ def read_thresholds(
     for entry in entries:
         if len(entry.candidates) > 1:
             raise node.error("a threshold's options can be swept, but not tuned. Use `tuned`.")
-        require_applicable(node, "threshold", entry.name, entry.component.tasks, datasets)
-    return entries
+    return _applicable(node, "threshold", entries, datasets)
 
 
 def read_baseline(node: Node, systems: Sequence[System]) -> System | None:

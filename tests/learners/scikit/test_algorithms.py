@@ -11,7 +11,7 @@ from sklearn.svm import SVC, LinearSVC
 from labelmill.arrays import MISSING
 from labelmill.data.features import Features
 from labelmill.errors import Notice
-from labelmill.learners.scikit import distances, logistic, rbf_svm
+from labelmill.learners.scikit import logistic, rbf_svm
 from labelmill.learners.scikit.knn import KNN
 from labelmill.learners.scikit.linear_svm import LinearSVM
 from labelmill.learners.scikit.logistic import Logistic
@@ -34,7 +34,7 @@ PEERS = [
 @pytest.mark.parametrize("n_classes", [2, 5])
 @pytest.mark.parametrize(("learner", "peer"), PEERS, ids=lambda one: type(one).__name__)
 def test_answers_are_scikit_learns_even_in_small_batches(learner, peer, n_classes, monkeypatch):
-    monkeypatch.setattr(distances, "_CELLS_AT_ONCE", 1000)
+    monkeypatch.setattr("labelmill.arrays._CELLS_AT_ONCE", 1000)
     (X, y), (new, _) = blobs(n_classes), blobs(n_classes, seed=1)
     found = answer(learner, Features.of(X), target_of(y), Features.of(new))
     assert_array_equal(found.classes, peer.fit(X, y).predict(new))

@@ -9,12 +9,11 @@ from typing import Any
 import numpy as np
 
 from labelmill.data.reading import Reading
-from labelmill.data.roles import plain_name
+from labelmill.data.roles import category_key, plain_name
 from labelmill.data.sheets.header import UNNAMED
 from labelmill.data.sheets.kinds import Kind, kind_of
 from labelmill.data.sheets.marks import MEANINGS
 from labelmill.data.sheets.sheet import Cells, Sheet, distinct
-from labelmill.data.sheets.values import category_key
 from labelmill.data.tags import separators_in, split_tags
 from labelmill.errors import InputError, listing
 

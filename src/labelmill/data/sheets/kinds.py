@@ -6,9 +6,10 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from labelmill.data.features import Column
+from labelmill.data.roles import category_key
 from labelmill.data.sheets.header import UNNAMED
 from labelmill.data.sheets.sheet import Cells, distinct
-from labelmill.data.sheets.values import DATE, MISSING_WORDS, NUMBER, category_key, lacks_quantity
+from labelmill.data.sheets.values import DATE, MISSING_WORDS, NUMBER, lacks_quantity
 
 Kind: TypeAlias = Literal["numeric", "date", "text", "categorical", "identifier", "empty"]
 

@@ -6,8 +6,9 @@ import numpy as np
 
 from labelmill.arrays import Floats
 from labelmill.data.label_columns import IRRELEVANT_WORDS, RELEVANT_WORDS, TARGETS_ADVICE
+from labelmill.data.roles import category_key
 from labelmill.data.sheets.sheet import Sheet, distinct
-from labelmill.data.sheets.values import MISSING_WORDS, category_key
+from labelmill.data.sheets.values import MISSING_WORDS
 from labelmill.errors import shown
 
 MEANINGS = {

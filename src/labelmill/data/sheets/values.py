@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from labelmill.arrays import Bools, Floats
 from labelmill.data.features import Column, Features
 from labelmill.data.reading import DateOrder, Spelling
-from labelmill.data.roles import plain_name
+from labelmill.data.roles import category_key
 from labelmill.data.sheets.dates import read_dates
 from labelmill.data.sheets.numbers import read_numbers
 from labelmill.data.sheets.sheet import Cells, Sheet, distinct
@@ -39,12 +39,6 @@ DATE = _Quantity("a date, such as 2024-12-31", "dates", read_dates)
 def lacks_quantity(cells: Cells) -> Bools:
     words = pa.array(_MISSING_QUANTITIES, cells.type)
     return pc.is_in(pc.utf8_lower(cells), words).to_numpy(zero_copy_only=False)
-
-
-def category_key(text: str) -> str:
-    """Return what the spellings of one category share."""
-    key = plain_name(text)
-    return key[:-2] if key.endswith((".0", ",0")) and key[:-2].lstrip("-").isdecimal() else key
 
 
 @dataclass

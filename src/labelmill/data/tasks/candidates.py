@@ -10,13 +10,16 @@ from labelmill.data.dataset import Labels, one_hot
 from labelmill.data.features import Column
 from labelmill.data.label_columns import require_room
 from labelmill.data.reading import Reading
-from labelmill.data.roles import Roles, plain_name
+from labelmill.data.roles import Roles, category_key
 from labelmill.data.structure import Structure
 from labelmill.data.tags import read_tags
 from labelmill.data.tasks.targets import read_classes
 from labelmill.errors import InputError, listing, shown
 
 _STRUCTURE = Structure("multiple-label")
+# The draw has a stream of its own. A method that drew the same numbers from the same seed could
+# tell the false candidates by them.
+_STREAM = 1
 
 
 def read_candidates(file: DataFile, roles: Roles, reading: Reading) -> tuple[Labels, list[str]]:
@@ -45,14 +48,19 @@ def read_candidates(file: DataFile, roles: Roles, reading: Reading) -> tuple[Lab
 def _with_stated_classes(file: DataFile, labels: Labels, index: int) -> tuple[Labels, Ints]:
     """Return the labels, with any class that is never a candidate added, and each row's class."""
     column, codes = read_classes(file, index)
-    names = {plain_name(name): name for name in labels.names}
+    names, places = (
+        list(labels.names),
+        {category_key(one): at for at, one in enumerate(labels.names)},
+    )
     stated = np.full(len(codes), MISSING)
     for code in np.unique(codes[codes != MISSING]).tolist():
         name = (column.values or ())[code]
-        names.setdefault(plain_name(name), name)
-        stated[codes == code] = list(names).index(plain_name(name))
+        if category_key(name) not in places:
+            places[category_key(name)] = len(names)
+            names.append(name)
+        stated[codes == code] = places[category_key(name)]
     values = np.pad(labels.values, [(0, 0), (0, len(names) - len(labels.columns))])
-    labels = replace(Labels.of(values, tuple(names.values())), weights=labels.weights)
+    labels = replace(Labels.of(values, tuple(names)), weights=labels.weights)
     has = labels.relevant
     for row in np.flatnonzero((stated != MISSING) & has.any(axis=1)).tolist():
         if not has[row, stated[row]]:
@@ -76,7 +84,7 @@ def _with_false_candidates(file: DataFile, index: int, reading: Reading) -> Labe
             f"{len(names)} classes of {column.name!r}; expected less than {len(names) - 1}."
         )
     values = one_hot(true_classes, len(names))
-    draws = np.random.default_rng(reading.seed).random(values.shape)
+    draws = np.random.default_rng([reading.seed, _STREAM]).random(values.shape)
     draws[values != 0] = np.inf
     values[draws < wanted if wanted < 1 else draws.argsort().argsort() < wanted] = 1
     values[true_classes == MISSING] = MISSING

@@ -1,15 +1,32 @@
 """Find the task that ARFF and XML files declare, without reading any row."""
 
+import os
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from labelmill.data.arff_reader import read_header
 from labelmill.data.label_columns import is_yes_or_no
-from labelmill.data.reading import Reading
+from labelmill.data.reading import HIERARCHY_WORDS, Reading
 from labelmill.data.roles import Roles, labels_in_xml, names_in_xml
-from labelmill.errors import InputError
+from labelmill.errors import InputError, listing, shown
+
+
+def take_hierarchy_file(options: dict[str, Any]) -> dict[str, Path]:
+    """Return any file that `hierarchy` names, and leave in its place what `Reading` takes."""
+    if (given := options.get("hierarchy")) is None:
+        return {}
+    if str(given).lower() in HIERARCHY_WORDS:
+        options["hierarchy"] = str(given).lower()
+        return {}
+    if not isinstance(given, str | os.PathLike) or not (path := Path(given).expanduser()).is_file():
+        raise InputError(
+            f"`hierarchy` is {shown(str(given))}; expected {listing(HIERARCHY_WORDS)}, or a file."
+        )
+    options["hierarchy"] = "declared"
+    return {"hierarchy": path}
 
 
 def with_declared_task(paths: Mapping[str, Path], reading: Reading) -> Reading:

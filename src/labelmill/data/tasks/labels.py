@@ -11,7 +11,7 @@ from labelmill.data.label_columns import read_labels
 from labelmill.data.reading import Reading
 from labelmill.data.roles import Roles
 from labelmill.data.structure import FLAT
-from labelmill.data.tags import dropped_note, level_separator_in, read_tags
+from labelmill.data.tags import dropped_note, level_separator_in, look_like_paths, read_tags
 from labelmill.data.tasks import taxonomy_files
 from labelmill.data.tasks.candidates import read_candidates
 from labelmill.data.tasks.targets import read_targets
@@ -32,7 +32,7 @@ def labels_of(
         labels, notes = _with_ancestors(file, roles, reading, taxonomy)
     else:
         labels, notes = _flat_labels(file, roles, reading, reading.min_count)
-        if not reading.hierarchy and level_separator_in(labels.names):
+        if not reading.hierarchy and look_like_paths(labels.names):
             notes.append("The labels look like paths, but were read as flat. See `hierarchy`.")
     if not labels.columns:
         raise InputError(f"{file.name}: no label has the `min_count` of {reading.min_count} rows.")
@@ -64,11 +64,11 @@ def _flat_labels(
 
 
 def _taxonomy_of_paths(file: DataFile, labels: Labels, reading: Reading) -> Taxonomy:
-    separator = reading.level_separator or level_separator_in(labels.names) or "/"
+    separator = reading.level_separator or level_separator_in(labels.names)
     if not any(separator in name for name in labels.names):
         raise InputError(
             f"{file.name}: `hierarchy` is `paths`, but no label, such as {labels.names[0]!r}, "
-            f"has {separator!r} between its steps. Set `level_separator` to what does."
+            f"has steps as science/physics has. Set `level_separator` to what stands between them."
         )
     return Taxonomy.of_paths(file.name, labels.names, separator)
 
@@ -79,7 +79,7 @@ def _declared_taxonomy(
     if table is not None:
         return taxonomy_files.listed_taxonomy(table, reading.encoding)
     if reading.tags and reading.tags in file.hierarchies:
-        return taxonomy_files.clus_taxonomy(file.name, file.hierarchies[reading.tags])
+        return taxonomy_files.clus_taxonomy(file, reading.tags)
     if reading.hierarchy != "declared":
         return None
     if xml is None:

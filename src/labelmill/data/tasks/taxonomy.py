@@ -103,7 +103,7 @@ def with_ancestors(
     """
     own_keys = _keys_of(file, labels, taxonomy)
     keys, notes = taxonomy.lineage(own_keys), []
-    tops = [key for key in keys if not taxonomy.parents[key]]
+    tops = [key for key, own in taxonomy.parents.items() if not own]
     is_label = taxonomy.separator is not None or (are_columns and tops[0] in own_keys)
     if len(tops) == 1 < len(keys) and not is_label:
         keys.remove(root := tops[0])

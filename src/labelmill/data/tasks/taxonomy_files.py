@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from labelmill.data.data_file import DataFile
 from labelmill.data.reading import Spelling
 from labelmill.data.roles import labels_in_xml, plain_name
 from labelmill.data.tasks.taxonomy import Taxonomy
@@ -23,13 +24,12 @@ class _Edge(NamedTuple):
     child: str
 
 
-def clus_taxonomy(file_name: str, declared: Sequence[str]) -> Taxonomy:
-    """A graph declares its edges as parent/child, from `root`. A tree declares whole paths."""
-    source, edges = f"the header of {file_name}", [one.split("/") for one in declared]
-    if all(len(edge) == 2 for edge in edges):
-        parents, children = {edge[0] for edge in edges}, {edge[1] for edge in edges}
-        if "root" in parents or parents & children:
-            return _of_edges(source, [_Edge(*edge) for edge in edges])
+def clus_taxonomy(file: DataFile, name: str) -> Taxonomy:
+    """A tree's header and rows have whole paths. A graph's header has edges, as parent/child."""
+    source, declared = f"the header of {file.name}", file.hierarchies[name]
+    edges, cells = [one.split("/") for one in declared], file.table.columns[file.names.index(name)]
+    if all(len(edge) == 2 for edge in edges) and not any("/" in one for one in cells.values or ()):
+        return _of_edges(source, [_Edge(*edge) for edge in edges])
     return Taxonomy.of_paths(source, declared, "/")
 
 
@@ -40,11 +40,12 @@ def xml_taxonomy(path: Path) -> Taxonomy:
 def listed_taxonomy(path: Path, encoding: str) -> Taxonomy:
     """Read a table with the columns `parent` and `child`, or with just those and no header."""
     rows, unit = _rows(path, encoding)
-    headings = [[plain_name(cell) for cell in cells] for _, cells in rows]
-    header = next((at for at, own in enumerate(headings) if _is_header(own)), None)
+    # Only titles, of one cell, can stand above a header.
+    first = next((at for at, (_, cells) in enumerate(rows) if len(cells) > 1), len(rows))
+    own = [plain_name(cell) for _, cells in rows[first : first + 1] for cell in cells]
     parent, child, width = 0, 1, 2
-    if header is not None:
-        own, rows = headings[header], rows[header + 1 :]
+    if has_header := _is_header(own):
+        rows = [row for row in rows[first:] if row[1] != rows[first][1]]
         parent = own.index("parent") if "parent" in own else 1 - own.index("child")
         child, width = own.index("child") if "child" in own else 1 - parent, len(own)
     edges = []
@@ -59,7 +60,7 @@ def listed_taxonomy(path: Path, encoding: str) -> Taxonomy:
     if not edges:
         raise InputError(f"{path.name} names no parent and child.")
     taxonomy = _of_edges(path.name, edges)
-    if header is None and _looks_reversed(edges):
+    if not has_header and _looks_reversed(edges):
         # A cycle is a fault either way round, and the one to report.
         taxonomy.ordered()
         raise InputError(
@@ -78,9 +79,11 @@ def _rows(path: Path, encoding: str) -> tuple[list[tuple[int, list[str]]], str]:
     for _, cells in rows:
         while not cells[-1]:
             cells.pop()
+    # "# edges" is a comment, but "#sport" a tag.
+    rows = [(number, cells) for number, cells in rows if cells[0].partition(" ")[0] != "#"]
     if all(len(cells) == 1 for _, cells in rows):
         rows = [(number, cells[0].split()) for number, cells in rows]
-    return [row for row in rows if not row[1][0].startswith("#")], unit
+    return rows, unit
 
 
 def _is_header(cells: Sequence[str]) -> bool:

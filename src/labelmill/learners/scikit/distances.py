@@ -1,6 +1,5 @@
 """Squared Euclidean distances between the rows of two matrices."""
 
-
 import numpy as np
 
 from labelmill.arrays import Floats, batches
