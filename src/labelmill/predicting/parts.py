@@ -70,6 +70,7 @@ PARTS = {
     "AutoModel": "labelmill.methods.auto.model:AutoModel",
     "AutoChoice": "labelmill.methods.auto.model:Choice",
     "AutoNetwork": "labelmill.methods.auto.network:DropoutNetwork",
+    "AutoInputs": "labelmill.methods.auto.network_inputs:Inputs",
     "AutoFoldMean": "labelmill.methods.auto.part:FoldMean",
     "AutoCuts": "labelmill.methods.auto.rules:Cuts",
     "AutoLikeliest": "labelmill.methods.auto.rules:Likeliest",

@@ -1,5 +1,6 @@
 """Extremely randomised trees, which find thresholds and interactions among idle columns."""
 
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -7,12 +8,15 @@ import numpy as np
 from labelmill.arrays import Floats, Ints
 from labelmill.data.size import Size
 from labelmill.methods.adapted.clustering.forest import Forest, Growth, grow_forest
-from labelmill.methods.auto.examples import Examples, Rows
-from labelmill.methods.auto.part import FoldRecipe, Part, Trial
+from labelmill.methods.auto.examples import Examples, Rows, fold_counts
+from labelmill.methods.auto.part import FoldRecipe, Part, Trial, is_sparse
 
-_TREES, _FEWEST_TREES = 60, 10
-_COLUMN_SHARE = 0.3
+_MOST_TREES, _FEWEST_TREES = 60, 10
 _FEWEST_ROWS = 1000
+_LEAF_ROWS = 2
+# A node tries this share of the columns. Trying more than so many costs time and gains nothing.
+_COLUMN_SHARE, _MOST_TRIED = 0.3, 64
+_MOST_BYTES = 200e6
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,14 +33,24 @@ class ExtraTrees(Part):
 class TreesRecipe(FoldRecipe):
     """So many `trees` a fold, each on at most `n_rows` rows."""
 
+    trees: int
     n_rows: int
-    trees: int = _TREES
-    min_rows: int = 2
-    share: float = _COLUMN_SHARE
-    random_cuts: bool = True
+
+    @classmethod
+    def of(cls, size: Size) -> "TreesRecipe":
+        """Return the largest forests that are small enough to keep."""
+        # A tree has about a node for each row, and its leaves list the rows' labels.
+        n_planted = int(_MOST_BYTES / (40 + 12 * size.cardinality) / fold_counts(size.rows)[1])
+        trees = min(_MOST_TREES, max(_FEWEST_TREES, n_planted // size.rows))
+        return cls(trees, min(size.rows, n_planted // trees))
 
     def seconds(self, size: Size) -> float:
-        return 1.0
+        n_tried = _column_share(size.columns) * size.columns
+        a_level = n_tried * (7e-9 + 2e-9 * size.cardinality)
+        if is_sparse(size):
+            a_level = (1e-6 + 1.5e-8 * size.entries / size.rows) * (0.5 + size.cardinality / 20)
+        a_tree = 3e-4 + self.n_rows * math.log2(self.n_rows) * a_level
+        return fold_counts(size.rows)[1] * self.trees * a_tree
 
     def cheaper(self) -> "TreesRecipe | None":
         if self.trees >= 2 * _FEWEST_TREES:
@@ -48,15 +62,16 @@ class TreesRecipe(FoldRecipe):
 
     def fit_rows(self, examples: Examples, rows: Ints, seed: int) -> ExtraTrees:
         features, labels = examples.rows.features.take(rows), examples.labels.take(rows)
-        share = min(1.0, self.n_rows / len(rows))
         growth = Growth(
             self.trees,
-            self.share,
-            self.min_rows,
-            self.random_cuts,
-            not self.random_cuts,
-            row_share=share,
+            _column_share(len(features.columns)),
+            _LEAF_ROWS,
+            row_share=min(1.0, self.n_rows / len(rows)),
             seed=seed,
         )
         importances = np.ones(len(labels.columns))
         return ExtraTrees(grow_forest(features, labels.values, importances, labels.weights, growth))
+
+
+def _column_share(n_columns: int) -> float:
+    return min(_COLUMN_SHARE, _MOST_TRIED / max(n_columns, 1))

@@ -12,7 +12,7 @@ from labelmill.data.features import Compressed
 from labelmill.data.size import Size
 from labelmill.learners.scikit.encoding import from_scipy, to_scipy
 from labelmill.methods.auto.examples import Examples, Rows
-from labelmill.methods.auto.part import Part, Recipe, Trial
+from labelmill.methods.auto.part import Part, Recipe, Trial, is_sparse
 from labelmill.methods.auto.views import Kind, View
 
 #: A kernel of so many rows takes 290 MB.
@@ -53,7 +53,7 @@ class KernelRecipe(Recipe):
         def solving(n_rows: int) -> float:
             return n_rows**2 * (2e-8 + 2e-11 * n_rows + 5e-11 * size.labels)
 
-        is_product = self.kind != "ranks" and size.entries == size.rows * size.columns
+        is_product = self.kind != "ranks" and not is_sparse(size)
         measuring = self.n_rows**2 * size.entries / size.rows * (5e-11 if is_product else 5e-10)
         tuning = _USUAL_TRIES * solving(min(self.n_rows, _MOST_TUNING_ROWS))
         return measuring + tuning + solving(self.n_rows)

@@ -13,30 +13,26 @@ from labelmill.arrays import MISSING, Floats, Ints
 from labelmill.data.size import Size
 from labelmill.learners.scikit.encoding import Matrix
 from labelmill.methods.auto.examples import Examples, Rows, fold_counts, smoothed, weight_by_label
-from labelmill.methods.auto.part import FoldRecipe, Part, Trial
-from labelmill.methods.auto.views import unit_rows
+from labelmill.methods.auto.network_inputs import MOST_AXES, MOST_COLUMNS, Inputs
+from labelmill.methods.auto.part import FoldRecipe, Part, Trial, is_sparse
 
 #: Single precision halves the time of training.
 Singles: TypeAlias = NDArray[np.float32]
 
 _UNITS = 384
-_EPOCHS = 40
+_EPOCHS = 50
 _INPUT_DROPOUT, _HIDDEN_DROPOUT = 0.2, 0.7
-_RATE, _DECAY = 0.003, 0.05
+_RATE, _DECAY = 0.004, 0.05
 # Adam's memories of the gradient and of its square.
 _MOMENTUM, _SQUARE_MOMENTUM = 0.9, 0.99
 _FEWEST_STEPS = 100
-# The first layer then takes at most 15 MB.
-_MOST_COLUMNS = 10_000
-# Standard scores are cut off here, and sparse rows are given this length.
-_INPUT_SIZE = 4
 
 
 @dataclass(frozen=True, eq=False)
 class DropoutNetwork(Part):
-    """Rectified hidden units over some `columns`, and a logistic output for each label."""
+    """Rectified hidden units, and a logistic output for each label."""
 
-    columns: Ints
+    inputs: Inputs
     hidden: Singles
     hidden_biases: Singles
     output: Singles
@@ -45,7 +41,7 @@ class DropoutNetwork(Part):
     def scores(self, rows: Rows) -> Floats:
         from scipy.special import expit
 
-        units = np.maximum(_inputs(rows.matrix, self.columns) @ self.hidden + self.hidden_biases, 0)
+        units = np.maximum(self.inputs.of(rows.matrix) @ self.hidden + self.hidden_biases, 0)
         return expit(units @ self.output + self.output_biases)
 
 
@@ -55,6 +51,7 @@ class NetworkRecipe(FoldRecipe):
 
     steps: int
     batch_rows: int
+    whitens: bool = False
 
     @classmethod
     def of(cls, size: Size) -> "NetworkRecipe":
@@ -64,23 +61,26 @@ class NetworkRecipe(FoldRecipe):
 
     def seconds(self, size: Size) -> float:
         entries = size.entries / size.rows
-        n_weights = min(size.columns, _MOST_COLUMNS, entries * self.batch_rows) + size.labels
-        a_row = 1e-8 + 8e-11 * size.labels + (5e-11 if entries == size.columns else 3e-10) * entries
+        n_weights = min(size.columns, MOST_COLUMNS, entries * self.batch_rows) + size.labels
+        a_row = 1e-8 + 8e-11 * size.labels + (3e-10 if is_sparse(size) else 5e-11) * entries
         a_step = 3e-4 + _UNITS * (3e-9 * n_weights + self.batch_rows * a_row)
-        return fold_counts(size.rows)[1] * self.steps * a_step
+        n_axes = min(size.rows, size.columns, MOST_AXES) * self.whitens
+        whitening = n_axes * size.columns * (1e-9 * MOST_AXES + 5e-11 * size.rows)
+        return fold_counts(size.rows)[1] * (whitening + self.steps * a_step)
 
     def cheaper(self) -> "NetworkRecipe | None":
         steps = self.steps * 2 // 3
         return replace(self, steps=steps) if steps >= _FEWEST_STEPS else None
 
     def fit(self, examples: Examples) -> Trial:
-        return self.fit_folds(examples, "neural network", f"{_UNITS} units, {self.steps} steps")
+        name = "network on whitened values" if self.whitens else "network"
+        return self.fit_folds(examples, name, f"{_UNITS} units, {self.steps} steps")
 
     def fit_rows(self, examples: Examples, rows: Ints, seed: int) -> DropoutNetwork:
         random, labels = np.random.default_rng(seed), examples.labels.take(rows)
-        columns = _commonest_columns(examples.rows)
-        inputs = _inputs(examples.rows.matrix[rows], columns).astype(np.float32)
-        network = _untrained(columns, inputs, smoothed(*weight_by_label(labels)), random)
+        reader = Inputs.fit(matrix := examples.rows.matrix[rows], self.whitens)
+        inputs = reader.of(matrix).astype(np.float32)
+        network = _untrained(reader, inputs, smoothed(*weight_by_label(labels)), random)
         layers = network.hidden, network.hidden_biases, network.output, network.output_biases
         optimisers = [_Adam(layer) for layer in layers]
         for step, batch in enumerate(islice(self._batches(len(rows), random), self.steps)):
@@ -100,28 +100,15 @@ class NetworkRecipe(FoldRecipe):
             yield from np.array_split(random.permutation(n_rows), max(1, n_rows // self.batch_rows))
 
 
-def _commonest_columns(rows: Rows) -> Ints:
-    if not rows.is_sparse:
-        return np.arange(rows.matrix.shape[1])
-    counts = np.bincount(rows.matrix.indices, minlength=rows.matrix.shape[1])
-    return np.sort(np.argsort(-counts, kind="stable")[:_MOST_COLUMNS])
-
-
-def _inputs(matrix: Matrix, columns: Ints) -> Matrix:
-    if isinstance(matrix, np.ndarray):
-        return matrix.clip(-_INPUT_SIZE, _INPUT_SIZE)
-    return unit_rows(matrix[:, columns]) * _INPUT_SIZE
-
-
 def _untrained(
-    columns: Ints, inputs: Matrix, frequencies: Floats, random: np.random.Generator
+    reader: Inputs, inputs: Matrix, frequencies: Floats, random: np.random.Generator
 ) -> DropoutNetwork:
     """Return a network that gives the labels' frequencies, with units of a spread of about 1/2."""
     values = inputs if isinstance(inputs, np.ndarray) else inputs.data
     length = max(1.0, math.sqrt(float(np.square(values).sum()) / inputs.shape[0]))
     return DropoutNetwork(
-        columns,
-        random.standard_normal((len(columns), _UNITS), np.float32) / (2 * length),
+        reader,
+        random.standard_normal((inputs.shape[1], _UNITS), np.float32) / (2 * length),
         np.zeros(_UNITS, np.float32),
         np.zeros((_UNITS, len(frequencies)), np.float32),
         np.log(frequencies / (1 - frequencies)).astype(np.float32),

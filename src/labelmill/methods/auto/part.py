@@ -36,6 +36,10 @@ def squared_error(scores: Floats, labels: Labels) -> float:
     return float(np.average(squares.sum(axis=1), weights=labels.weights))
 
 
+def is_sparse(size: Size) -> bool:
+    return size.entries < size.rows * size.columns
+
+
 class Recipe(ABC):
     """How to fit one part, and at what cost. Subclasses are frozen dataclasses."""
 

@@ -3,14 +3,15 @@
 The recipes' rates are those of one core of an AMD EPYC, as `benchmarks.auto` measures them.
 """
 
+from dataclasses import replace
+
 from labelmill.data.size import Size
 from labelmill.methods.auto.examples import MOST_CHECKED_ROWS
 from labelmill.methods.auto.extra_trees import TreesRecipe
 from labelmill.methods.auto.kernel_ridge import MOST_ROWS, KernelRecipe
 from labelmill.methods.auto.lasso import LassoRecipe
 from labelmill.methods.auto.network import NetworkRecipe
-from labelmill.methods.auto.part import Recipe
-from labelmill.methods.auto.views import Kind
+from labelmill.methods.auto.part import Recipe, is_sparse
 
 # Without a budget, a fit gets two minutes, or a millisecond a row if that is more.
 _USUAL_SECONDS, _USUAL_SECONDS_A_ROW = 120, 0.001
@@ -44,10 +45,9 @@ def checked_rows(recipes: list[Recipe], size: Size) -> int:
 
 
 def _full_recipes(size: Size) -> list[Recipe]:
-    recipes: list[Recipe] = [NetworkRecipe.of(size), TreesRecipe(size.rows)]
-    kinds: tuple[Kind, ...] = ("ranks", "directions", "whitened directions")
-    if size.entries < size.rows * size.columns:
-        # Ranks and whitening would fill in the zeros.
-        kinds = ("values", "directions")
-        recipes.append(LassoRecipe(size.rows))
-    return [*(KernelRecipe(kind, min(size.rows, MOST_ROWS)) for kind in kinds), *recipes]
+    n_rows, network = min(size.rows, MOST_ROWS), NetworkRecipe.of(size)
+    common = [KernelRecipe("directions", n_rows), network, TreesRecipe.of(size)]
+    # Ranks and whitening would fill in the zeros of a sparse table.
+    if is_sparse(size):
+        return [*common, KernelRecipe("values", n_rows), LassoRecipe(size.rows)]
+    return [*common, KernelRecipe("ranks", n_rows), replace(network, whitens=True)]

@@ -9,11 +9,9 @@ from labelmill.arrays import Floats
 from labelmill.learners.scikit.distances import squared_distances, squared_norms
 from labelmill.learners.scikit.encoding import Matrix
 
-Kind: TypeAlias = Literal["ranks", "values", "directions", "whitened directions"]
+Kind: TypeAlias = Literal["ranks", "values", "directions"]
 
 _QUANTILES = 256
-# Axes with less than this share of the mean variance are mostly noise, and are not magnified more.
-_VARIANCE_FLOOR = 0.3
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,42 +21,29 @@ class View:
     ranks
         Each value's place among its column's, with city-block distance. Skew and outliers vanish.
     values
-        The rows as they are, with squared Euclidean distance, as the next two have.
+        The rows as they are, with squared Euclidean distance.
     directions
-        Rows scaled to length 1.
-    whitened directions
-        The same, after going half way to give all principal axes the same spread. Many columns
-        that say the same then count for less.
+        The same, with rows scaled to length 1.
 
     Attributes
     ----------
-    table : array or None
-        For ranks, each column's quantiles: shape (width, n_quantiles). For whitening, the
-        projection: shape (width, n_axes).
+    quantiles : array of shape (width, n_quantiles), or None but for ranks
     """
 
     kind: Kind
-    table: Floats | None = None
+    quantiles: Floats | None = None
 
     @classmethod
     def fit(cls, kind: Kind, matrix: Matrix) -> "View":
         if kind == "ranks":
             places = np.linspace(0, len(matrix) - 1, min(len(matrix), _QUANTILES)).astype(int)
             return cls(kind, np.sort(matrix, axis=0)[places].T.copy())
-        if kind == "whitened directions":
-            _, spreads, axes = np.linalg.svd(matrix, full_matrices=False)
-            variances = spreads**2 + _VARIANCE_FLOOR * (np.mean(spreads**2) or 1)
-            return cls(kind, np.ascontiguousarray(axes.T / variances**0.25))
         return cls(kind)
 
     def points(self, matrix: Matrix) -> Matrix:
-        if self.kind == "values":
-            return matrix
-        if self.table is None:
-            return unit_rows(matrix)
-        if self.kind == "ranks":
-            return _ranks(matrix, self.table)
-        return unit_rows(matrix @ self.table)
+        if self.quantiles is not None:
+            return _ranks(matrix, self.quantiles)
+        return unit_rows(matrix) if self.kind == "directions" else matrix
 
     def distances(self, points: Matrix, others: Matrix) -> Floats:
         if self.kind != "ranks":
