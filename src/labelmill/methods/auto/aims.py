@@ -50,7 +50,8 @@ def measure(metric: str, answer: Labelling, labels: Labels) -> tuple[str, float]
         true = known * labels.relevant
         return "share of targets right", float((true * answer.sets).sum() / true.sum())
     if metric == "hamming_loss":
-        return aim.title, float(np.average(answer.sets != labels.relevant, weights=known))
+        wrong = np.average(answer.sets != labels.relevant, axis=1, weights=known)
+        return aim.title, float(np.average(wrong, weights=labels.weights))
     if metric == "auprc_micro":
         return aim.title, _pooled_precision(answer.scores, labels, known)
     marks = answer.sets & labels.relevant, labels.relevant, answer.sets

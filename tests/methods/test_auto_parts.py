@@ -1,0 +1,128 @@
+"""The steps of `auto`, each against a slow way to the same answer."""
+
+from dataclasses import replace
+from itertools import product
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+from labelmill.data.dataset import Labels
+from labelmill.data.features import Compressed, Features
+from labelmill.data.structure import FLAT
+from labelmill.learners.scikit.encoding import Encoder
+from labelmill.methods.auto.best_set import BestSet
+from labelmill.methods.auto.blending import Blend
+from labelmill.methods.auto.examples import Examples, Rows
+from labelmill.methods.auto.kernel_ridge import Regression
+from labelmill.methods.auto.label_sets import KnownSets
+from labelmill.methods.auto.lasso import LassoRecipe
+from labelmill.methods.auto.network import NetworkRecipe
+from labelmill.methods.auto.rules import best_cut
+from labelmill.methods.auto.views import View
+
+ALL_SETS = np.array(list(product([False, True], repeat=4)))
+BY_HAND = {
+    "jaccard": lambda true, said: (
+        (true & said).sum() / (true | said).sum() if any(true | said) else 1
+    ),
+    "f1": lambda true, said: 2 * (true & said).sum() / max(true.sum() + said.sum(), 1),
+    "exact": lambda true, said: all(true == said),
+}
+
+
+def examples_of(matrix, labels, most_checked=3000):
+    features = Features.of(matrix)
+    rows = Rows.of(features, Encoder.fit(features, labels.weights, "standard"))
+    return Examples.of(rows, labels, most_checked, seed=1)
+
+
+@pytest.mark.parametrize("groups", [np.arange(12), np.array([0, 1, 2, 0, 1, 0, 5, 6, 7, 7, 0, 9])])
+def test_held_out_kernel_scores_are_those_of_refitting(groups):
+    random = np.random.default_rng(0)
+    points, targets, weights = random.normal(size=12), random.random((12, 2)), random.random(12)
+    kernel = np.exp(-(np.subtract.outer(points, points) ** 2))
+    _, found = Regression(targets, weights, groups).solve(kernel.copy(), 0.3)
+    for row, group in enumerate(groups):
+        rest = groups != group
+        penalised = kernel[np.ix_(rest, rest)] + np.diag(0.3 / weights[rest])
+        assert_allclose(found[row], kernel[row, rest] @ np.linalg.solve(penalised, targets[rest]))
+
+
+def test_checked_rows_meet_none_of_their_group():
+    groups, values = np.arange(60) // 3, np.arange(60)[:, None] % 7 < [2, 5]
+    examples = examples_of(groups[:, None] * 1.0, replace(Labels.of(values), groups=groups), 25)
+    own = examples.rows.features.dense()[:, 0]
+    assert sorted(np.concatenate([held for _, held in examples.splits()])) == list(range(25))
+    assert not any(set(own[training]) & set(own[held]) for training, held in examples.splits())
+    others = examples.labels.relevant[own != own[0]]
+    assert_allclose(examples.held_out_frequencies()[0], (others.sum(axis=0) + 0.5) / 58)
+
+
+def test_ranks_ignore_skew_and_put_any_flags_values_equally_far_apart():
+    matrix = np.array([[1, 0, 0], [2, 0, 0], [3, 0, 1], [1000, 1, 1]], dtype=float)
+    points = View.fit("ranks", matrix).points(matrix)
+    assert (points - points[0]).tolist() == [[0, 0, 0], [2, 0, 0], [4, 0, 4], [6, 4, 4]]
+
+
+@pytest.mark.parametrize("stored", [np.asarray, Compressed.from_dense], ids=["dense", "sparse"])
+def test_the_network_learns_what_no_line_separates(stored):
+    matrix = np.random.default_rng(0).random((200, 2 if stored is np.asarray else 6)) < 0.5
+    values = matrix[:, :1] ^ matrix[:, 1:2]
+    matrix = matrix if stored is np.asarray else np.hstack([matrix, np.zeros((200, 20))])
+    examples = examples_of(stored(matrix * 1.0), Labels.of(values))
+    network = NetworkRecipe(400, 32).fit_rows(examples, np.arange(200), seed=0)
+    assert examples.rows.is_sparse == (stored is not np.asarray)
+    assert ((network.scores(examples.rows) > 0.5) == examples.labels.relevant).mean() > 0.9
+
+
+def test_the_lasso_keeps_only_the_word_that_tells():
+    counts = np.random.default_rng(0).random((200, 30)) < 0.1
+    examples = examples_of(Compressed.from_dense(counts * 1.0), Labels.of(counts[:, [7]]))
+    assert LassoRecipe(200).fit_rows(examples, np.arange(200), 0).weights.indices.tolist() == [7]
+
+
+def test_the_blend_drops_a_misleading_part_and_calibrates_a_timid_one():
+    random = np.random.default_rng(0)
+    chances = random.random((3000, 2))
+    examples = examples_of(chances, Labels.of(random.random(chances.shape) < chances))
+    chances = examples.rows.features.dense()
+    timid = 0.25 + chances / 2
+    blend, used = Blend.fit([1 - chances, timid], examples)
+    assert used == [1]
+    found = blend.probabilities([timid], examples.held_out_frequencies())
+    assert np.abs(found - chances).mean() < 0.03
+
+
+def test_novelty_is_the_share_of_rows_with_a_set_of_their_own():
+    known = KnownSets.of(Labels.of(np.array([[1, 0], [1, 1], [1, 0], [0, 0], [1, 0], [1, -1]])))
+    assert known.sets.tolist() == [[True, False], [True, True], [False, False]]
+    assert (known.weights.tolist(), known.novelty) == ([3, 1, 1], pytest.approx(0.4))
+
+
+def test_chances_match_the_scores_and_keep_the_odds_ratio():
+    known = KnownSets(ALL_SETS[:4, 2:], np.array([4.0, 1, 1, 4]), 0, 2)
+    scores = np.array([[0.5, 0.5], [0.8, 0.6], [0.3, 0.4]])
+    chances = known.chances(scores)
+    assert_allclose(chances @ known.sets, scores, atol=0.03)
+    assert_allclose(chances[:, 0] * chances[:, 3] / (chances[:, 1] * chances[:, 2]), 16)
+
+
+@pytest.mark.parametrize("gain", BY_HAND)
+def test_the_best_set_is_the_best_of_all(gain):
+    random = np.random.default_rng(0)
+    known, scores = KnownSets(ALL_SETS, random.random(16) ** 4, 0, 4), random.random((40, 4))
+    table = np.array([[BY_HAND[gain](true, said) for said in ALL_SETS] for true in ALL_SETS])
+    expected = ALL_SETS[(known.chances(scores) @ table).argmax(axis=1)]
+    assert_array_equal(BestSet(gain, known, FLAT).sets(scores), expected)
+
+
+@pytest.mark.parametrize("gain", BY_HAND)
+def test_a_set_that_no_training_row_has_can_win(gain):
+    rule = BestSet(gain, KnownSets.of(Labels.of(np.array([[1, 1, 0], [0, 0, 1]]))), FLAT)
+    assert rule.sets(np.array([[0.9, 0.1, 0.9]])).tolist() == [[True, False, True]]
+
+
+def test_the_cut_for_f1_keeps_what_raises_its_expected_value():
+    # Of 2 expected labels, the top 1 to 4 cells give F1 1.8/3, 3/4, 3.8/5 and 4/6.
+    assert best_cut("f1", np.array([0.1, 0.9, 0.4, 0.6]), np.ones(4)) == pytest.approx(0.25)
