@@ -13,6 +13,8 @@ from typing import NamedTuple
 from labelmill.data.size import Size
 from labelmill.learners.base import Learner
 from labelmill.learners.registry import LEARNERS
+from labelmill.methods.auto.method import Auto
+from labelmill.methods.auto.plan import plan, planned_seconds
 from labelmill.methods.base import Method, TableMethod
 from labelmill.methods.registry import METHODS
 from labelmill.methods.tables import Transformation
@@ -30,6 +32,8 @@ _COMPILING_SECONDS = 40
 #: What a process takes to start, and to load its libraries.
 _START_SECONDS, _START_MEGABYTES = 1.0, 500
 _TORCH_MEGABYTES = 2000
+#: `auto` bounds its kernels and forests, which with their copies take at most this.
+_AUTO_MEGABYTES = 1000
 _BYTES_PER_ENTRY, _BYTES_PER_SCORE, _BYTES_PER_TABLE_ROW = 80, 60, 20
 #: A job this long gets threads for its models even while other jobs wait.
 _LONG_SECONDS, _MOST_THREADS = 120, 8
@@ -95,6 +99,11 @@ def needs_of(stage: str, workload: Workload | None, n_inputs: int) -> Needs:
     elif stage == "fit":
         seconds = workload.folds * _fit_seconds(workload, size)
         parts = sum(way.count(size.labels) for way in ways) or 1
+        if isinstance(workload.method, Auto):
+            parts, n_bytes = (
+                len(plan(size, workload.method.budget)),
+                n_bytes + _AUTO_MEGABYTES * 1e6,
+            )
     elif stage == "predict":
         seconds, parts = _fit_seconds(workload, size) / 3, math.ceil(size.rows / 10_000)
     return Needs(_START_SECONDS + seconds, _START_MEGABYTES + int(n_bytes / 1e6), parts)
@@ -109,6 +118,8 @@ def _whole_tables(way: Transformation, size: Size) -> float:
 
 
 def _fit_seconds(workload: Workload, size: Size) -> float:
+    if isinstance(workload.method, Auto):
+        return planned_seconds(plan(size, workload.method.budget), size)
     learner, tables = workload.learner, float(size.labels)
     name = LEARNERS.name_of(learner) if learner else METHODS.name_of(workload.method)
     if name in _PAIRWISE_RATES:

@@ -62,7 +62,7 @@ PARTS = {
     "CandidateKNNModel": "labelmill.methods.adapted.candidate_knn:CandidateKNNModel",
     "AutoBestSet": "labelmill.methods.auto.best_set:BestSet",
     "AutoBlend": "labelmill.methods.auto.blending:Blend",
-    "AutoTrees": "labelmill.methods.auto.extra_trees:ExtraTrees",
+    "AutoTrees": "labelmill.methods.auto.trees:Trees",
     "AutoKernelRidge": "labelmill.methods.auto.kernel_ridge:KernelRidge",
     "AutoKnownSets": "labelmill.methods.auto.label_sets:KnownSets",
     "AutoLasso": "labelmill.methods.auto.lasso:Lasso",

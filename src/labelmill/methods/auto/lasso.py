@@ -41,7 +41,7 @@ class LassoRecipe(FoldRecipe):
     cost: float = 1.0
 
     def seconds(self, size: Size) -> float:
-        a_fit = 1e-3 + self.n_rows * (5e-7 + 4e-8 * size.entries / size.rows) + 1e-7 * size.columns
+        a_fit = 1e-3 + self.n_rows * (5e-7 + 1e-7 * size.entries / size.rows) + 1e-7 * size.columns
         return (fold_counts(size.rows)[1] + _USUAL_TRIES) * size.labels * a_fit
 
     def cheaper(self) -> "LassoRecipe | None":

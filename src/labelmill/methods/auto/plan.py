@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from labelmill.data.size import Size
 from labelmill.methods.auto.examples import MOST_CHECKED_ROWS
-from labelmill.methods.auto.extra_trees import TreesRecipe
+from labelmill.methods.auto.trees import TreesRecipe
 from labelmill.methods.auto.kernel_ridge import MOST_ROWS, KernelRecipe
 from labelmill.methods.auto.lasso import LassoRecipe
 from labelmill.methods.auto.network import NetworkRecipe
@@ -46,7 +46,8 @@ def checked_rows(recipes: list[Recipe], size: Size) -> int:
 
 def _full_recipes(size: Size) -> list[Recipe]:
     n_rows, network = min(size.rows, MOST_ROWS), NetworkRecipe.of(size)
-    common = [KernelRecipe("directions", n_rows), network, TreesRecipe.of(size)]
+    forests = [TreesRecipe.of(size, random_cuts) for random_cuts in (True, False)]
+    common = [KernelRecipe("directions", n_rows), network, *forests]
     # Ranks and whitening would fill in the zeros of a sparse table.
     if is_sparse(size):
         return [*common, KernelRecipe("values", n_rows), LassoRecipe(size.rows)]

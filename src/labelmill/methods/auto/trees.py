@@ -1,4 +1,4 @@
-"""Extremely randomised trees, which find thresholds and interactions among idle columns."""
+"""Forests of multi-label trees, which find thresholds and interactions among idle columns."""
 
 import math
 from dataclasses import dataclass, replace
@@ -16,11 +16,11 @@ _FEWEST_ROWS = 1000
 _LEAF_ROWS = 2
 # A node tries this share of the columns. Trying more than so many costs time and gains nothing.
 _COLUMN_SHARE, _MOST_TRIED = 0.3, 64
-_MOST_BYTES = 200e6
+_MOST_BYTES = 120e6
 
 
 @dataclass(frozen=True, eq=False)
-class ExtraTrees(Part):
+class Trees(Part):
     """The mean of the label frequencies in a row's leaves."""
 
     forest: Forest
@@ -31,22 +31,30 @@ class ExtraTrees(Part):
 
 @dataclass(frozen=True)
 class TreesRecipe(FoldRecipe):
-    """So many `trees` a fold, each on at most `n_rows` rows."""
+    """So many `trees` a fold, each on at most `n_rows` rows.
+
+    With `random_cuts` they are extra trees, whose scores are smooth. Without, they are a random
+    forest, which finds a sharp threshold exactly.
+    """
 
     trees: int
     n_rows: int
+    random_cuts: bool
 
     @classmethod
-    def of(cls, size: Size) -> "TreesRecipe":
+    def of(cls, size: Size, random_cuts: bool) -> "TreesRecipe":
         """Return the largest forests that are small enough to keep."""
         # A tree has about a node for each row, and its leaves list the rows' labels.
         n_planted = int(_MOST_BYTES / (40 + 12 * size.cardinality) / fold_counts(size.rows)[1])
-        trees = min(_MOST_TREES, max(_FEWEST_TREES, n_planted // size.rows))
-        return cls(trees, min(size.rows, n_planted // trees))
+        trees = min(
+            _MOST_TREES if random_cuts else _MOST_TREES // 2,
+            max(_FEWEST_TREES, n_planted // size.rows),
+        )
+        return cls(trees, min(size.rows, n_planted // trees), random_cuts)
 
     def seconds(self, size: Size) -> float:
         n_tried = _column_share(size.columns) * size.columns
-        a_level = n_tried * (7e-9 + 2e-9 * size.cardinality)
+        a_level = n_tried * (7e-9 + 2e-9 * size.cardinality**0.8) * (1 if self.random_cuts else 2)
         if is_sparse(size):
             a_level = (1e-6 + 1.5e-8 * size.entries / size.rows) * (0.5 + size.cardinality / 20)
         a_tree = 3e-4 + self.n_rows * math.log2(self.n_rows) * a_level
@@ -58,19 +66,22 @@ class TreesRecipe(FoldRecipe):
         return replace(self, n_rows=self.n_rows // 2) if self.n_rows >= 2 * _FEWEST_ROWS else None
 
     def fit(self, examples: Examples) -> Trial:
-        return self.fit_folds(examples, "extra trees", f"{self.trees} trees")
+        name = "extra trees" if self.random_cuts else "random forest"
+        return self.fit_folds(examples, name, f"{self.trees} trees")
 
-    def fit_rows(self, examples: Examples, rows: Ints, seed: int) -> ExtraTrees:
+    def fit_rows(self, examples: Examples, rows: Ints, seed: int) -> Trees:
         features, labels = examples.rows.features.take(rows), examples.labels.take(rows)
         growth = Growth(
             self.trees,
             _column_share(len(features.columns)),
             _LEAF_ROWS,
+            self.random_cuts,
+            bootstrap=not self.random_cuts,
             row_share=min(1.0, self.n_rows / len(rows)),
             seed=seed,
         )
         importances = np.ones(len(labels.columns))
-        return ExtraTrees(grow_forest(features, labels.values, importances, labels.weights, growth))
+        return Trees(grow_forest(features, labels.values, importances, labels.weights, growth))
 
 
 def _column_share(n_columns: int) -> float:

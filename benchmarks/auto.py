@@ -1,0 +1,121 @@
+"""`auto` against its targets: `python -m benchmarks.auto [PART]`.
+
+`folds` and `large` use training files alone, and are for comparing designs. `quality` and
+`hierarchies` score test files. `speed` needs the extra `benchmarks`, and scores nothing.
+"""
+
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from benchmarks.measuring import Table, job_usages, public_data, run_parts, run_study, timed
+from benchmarks.scale import LARGE
+from labelmill.data.dataset import Dataset
+from labelmill.data.splits import CrossValidation, Fold, Given
+from labelmill.evaluation.metrics import METRICS
+from labelmill.evaluation.outcome import Outcome
+from labelmill.learners.scikit.encoding import Encoder
+from labelmill.methods.auto.method import Auto
+from labelmill.methods.base import Labelling
+from labelmill.methods.fitting import load_code
+
+FIVE = ("scene", "enron", "emotions", "yeast", "medical")
+OTHERS = ("birds", "flags", "genbase", "cal500", "foodtruck")
+TARGETS = {"accuracy": 0.650, "hamming_loss": 0.102, "exact_match": 0.449, "f1_micro": 0.705}
+
+
+def quality() -> None:
+    """Each metric on the test files, when aimed at."""
+    table = Table("Aim", *FIVE, "Mean", "Target")
+    for metric, target in TARGETS.items():
+        values = [_value(metric, data, Given().divide(data.labels)[0]) for data in _mulans(FIVE)]
+        mean = float(np.mean(values))
+        met = (mean - target) * METRICS[metric].sign >= 0
+        table.row(metric, *(f"{value:.4f}" for value in (*values, mean)), target, met=met)
+
+
+def folds() -> None:
+    """Accuracy by 5-fold cross-validation within the training files."""
+    table = Table("Data set", "Accuracy")
+    for name, data in zip(FIVE + OTHERS, _mulans(FIVE + OTHERS), strict=True):
+        training = data.labels.take(np.arange(data.labels.n_given_train or len(data.labels)))
+        splits = CrossValidation(stratify=False).divide(training)
+        table.row(name, f"{np.mean([_value('accuracy', data, fold) for fold in splits]):.3f}")
+
+
+def speed() -> None:
+    """CPU seconds to fit a training file and predict its test file, on one thread."""
+    table, times = Table("Data set", "BOOMER, s", "auto, s", "Ratio", "Target"), []
+    for name, data in zip(FIVE, _mulans(FIVE), strict=True):
+        fold = Given().divide(data.labels)[0]
+        peer, _ = timed(partial(_boomers_answer, data, fold))
+        own, _ = timed(partial(_answer, "accuracy", data, fold))
+        times.append((peer, own))
+        table.row(name, f"{peer:.1f}", f"{own:.1f}", f"{peer / own:.1f}×", "")
+    peer, own = np.sum(times, axis=0)
+    table.row("all", f"{peer:.1f}", f"{own:.1f}", f"{peer / own:.1f}×", "3×", met=peer >= 3 * own)
+
+
+def hierarchies() -> None:
+    """Whole studies on 2 cores, from an empty cache to the report."""
+    table = Table("Data set", "auprc_micro", "Wall, s", "Largest job, MB", "Target")
+    for name in ("clus/eisen_fun", "clus/pheno_go"):
+        value, wall, peak = _study(name, "auprc_micro")
+        target, met = "2,000 MB", peak <= 2000
+        if name == "clus/eisen_fun":
+            target, met = "0.306 in 60 s", value >= 0.306 and wall < 60
+        table.row(name, f"{value:.4f}", f"{wall:.0f}", f"{peak:,.0f}", target, met=met)
+
+
+def large() -> None:
+    """A fit with the default budget, and its own estimate of accuracy."""
+    table = Table("Data set", "Training rows", "Held-out accuracy", "Fit, CPU s")
+    for name in LARGE:
+        data = public_data(name)
+        rows = np.arange(data.labels.n_given_train or len(data.labels))
+        seconds, model = timed(
+            partial(Auto().fit, data.features.take(rows), data.labels.take(rows))
+        )
+        table.row(name, f"{len(rows):,}", f"{model.account.estimate:.3f}", f"{seconds:.0f}")
+
+
+def _mulans(names: tuple[str, ...]) -> Iterator[Dataset]:
+    return (public_data(f"mulan/{name}") for name in names)
+
+
+def _answer(metric: str, data: Dataset, fold: Fold) -> Labelling:
+    model = Auto(metric).fit(data.features.take(fold.train), data.labels.take(fold.train))
+    return model.predict(data.features.take(fold.test))
+
+
+def _value(metric: str, data: Dataset, fold: Fold) -> float:
+    answer = _answer(metric, data, fold)
+    outcome = Outcome.of(data.labels.values[fold.test], answer.sets, answer.scores)
+    return METRICS[metric].compute(outcome).value
+
+
+def _boomers_answer(data: Dataset, fold: Fold) -> Any:
+    from mlrl.boosting import BoomerClassifier
+
+    matrix = Encoder.fit(data.features, data.labels.weights, "none").encode(data.features)
+    boomer = BoomerClassifier(loss="logistic-non-decomposable")
+    return boomer.fit(matrix[fold.train], data.labels.values[fold.train]).predict(matrix[fold.test])
+
+
+def _study(name: str, metric: str) -> tuple[float, float, float]:
+    """Return the metric, the wall seconds, and the largest job's megabytes."""
+    study = {"name": "one", "datasets": [name], "methods": ["auto"], "metrics": [metric]}
+    with TemporaryDirectory() as temporary:
+        usage = run_study(folder := Path(temporary), study | {"split": "given"})
+        value = pd.read_csv(folder / "results/one/metrics.csv").value.item()
+        return value, usage.wall, max(megabytes for _, megabytes in job_usages(folder))
+
+
+if __name__ == "__main__":
+    load_code(Auto())
+    run_parts(folds, large, speed, quality, hierarchies)
