@@ -69,7 +69,8 @@ class KernelRecipe(Recipe):
         distances = view.distances(points, points)
         # Where all rows are alike, their distances are rounding errors.
         usual = max(float(distances.mean()), 1e-6)
-        sharpness, penalty = _tuned(distances, usual, Regression.of(examples, self.n_rows))
+        sample = Regression.of(examples, min(self.n_rows, _MOST_TUNING_ROWS))
+        sharpness, penalty = _tuned(distances, usual, sample)
         kernel = _kernel(distances, sharpness / usual)
         coefficients, held_out = Regression.of(examples, self.n_rows).solve(kernel, penalty)
         return Trial(
@@ -121,10 +122,9 @@ def _kernel(distances: Floats, decay: float) -> Floats:
     return distances
 
 
-def _tuned(distances: Floats, usual: float, regression: Regression) -> tuple[float, float]:
-    """Return the sharpness and the penalty with the least held-out squared error."""
-    first = slice(_MOST_TUNING_ROWS)
-    sample = Regression(*(field[first] for field in regression))  # type: ignore[arg-type]
+def _tuned(distances: Floats, usual: float, sample: Regression) -> tuple[float, float]:
+    """Return the sharpness and the penalty with the least held-out error on the first rows."""
+    first = slice(len(sample.targets))
 
     @cache
     def error(place: tuple[int, int]) -> float:

@@ -62,7 +62,7 @@ class NetworkRecipe(FoldRecipe):
     def seconds(self, size: Size) -> float:
         entries = size.entries / size.rows
         n_weights = min(size.columns, MOST_COLUMNS, entries * self.batch_rows) + size.labels
-        a_row = 1e-8 + 8e-11 * size.labels + (3e-10 if is_sparse(size) else 5e-11) * entries
+        a_row = 1e-8 + 8e-11 * size.labels + (5e-10 if is_sparse(size) else 5e-11) * entries
         a_step = 3e-4 + _UNITS * (3e-9 * n_weights + self.batch_rows * a_row)
         n_axes = min(size.rows, size.columns, MOST_AXES) * self.whitens
         whitening = n_axes * size.columns * (1e-9 * MOST_AXES + 5e-11 * size.rows)

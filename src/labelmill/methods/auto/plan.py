@@ -7,11 +7,11 @@ from dataclasses import replace
 
 from labelmill.data.size import Size
 from labelmill.methods.auto.examples import MOST_CHECKED_ROWS
-from labelmill.methods.auto.trees import TreesRecipe
 from labelmill.methods.auto.kernel_ridge import MOST_ROWS, KernelRecipe
 from labelmill.methods.auto.lasso import LassoRecipe
 from labelmill.methods.auto.network import NetworkRecipe
 from labelmill.methods.auto.part import Recipe, is_sparse
+from labelmill.methods.auto.trees import TreesRecipe
 
 # Without a budget, a fit gets two minutes, or a millisecond a row if that is more.
 _USUAL_SECONDS, _USUAL_SECONDS_A_ROW = 120, 0.001

@@ -56,7 +56,7 @@ class TreesRecipe(FoldRecipe):
         n_tried = _column_share(size.columns) * size.columns
         a_level = n_tried * (7e-9 + 2e-9 * size.cardinality**0.8) * (1 if self.random_cuts else 2)
         if is_sparse(size):
-            a_level = (1e-6 + 1.5e-8 * size.entries / size.rows) * (0.5 + size.cardinality / 20)
+            a_level = (1.5e-6 + 1.5e-8 * size.entries / size.rows) * (0.5 + size.cardinality / 20)
         a_tree = 3e-4 + self.n_rows * math.log2(self.n_rows) * a_level
         return fold_counts(size.rows)[1] * self.trees * a_tree
 
