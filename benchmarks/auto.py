@@ -73,13 +73,13 @@ def hierarchies() -> None:
 
 
 def large() -> None:
-    """A fit with the default budget, and its own estimate of accuracy."""
+    """A fit with a budget of a minute, and its own estimate of accuracy."""
     table = Table("Data set", "Training rows", "Held-out accuracy", "Fit, CPU s")
     for name in LARGE:
         data = public_data(name)
         rows = np.arange(data.labels.n_given_train or len(data.labels))
         seconds, model = timed(
-            partial(Auto().fit, data.features.take(rows), data.labels.take(rows))
+            partial(Auto(budget=60).fit, data.features.take(rows), data.labels.take(rows))
         )
         table.row(name, f"{len(rows):,}", f"{model.account.estimate:.3f}", f"{seconds:.0f}")
 

@@ -1,30 +1,26 @@
-"""A neural network with one hidden layer, which all labels share, trained with heavy dropout."""
+"""A neural network with one hidden layer, which all labels share, trained with heavy dropout.
+
+It is trained in single precision, which halves the time.
+"""
 
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
-from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
-from labelmill.arrays import MISSING, Floats, Ints
+from labelmill.arrays import MISSING, Floats, Ints, Singles
 from labelmill.data.size import Size
 from labelmill.learners.scikit.encoding import Matrix
 from labelmill.methods.auto.examples import Examples, Rows, fold_counts, smoothed, weight_by_label
 from labelmill.methods.auto.network_inputs import MOST_AXES, MOST_COLUMNS, Inputs
 from labelmill.methods.auto.part import FoldRecipe, Part, Trial, is_sparse
 
-#: Single precision halves the time of training.
-Singles: TypeAlias = NDArray[np.float32]
-
 _UNITS = 384
 _EPOCHS = 50
 _INPUT_DROPOUT, _HIDDEN_DROPOUT = 0.2, 0.7
 _RATE, _DECAY = 0.004, 0.05
-# Adam's memories of the gradient and of its square.
-_MOMENTUM, _SQUARE_MOMENTUM = 0.9, 0.99
 _FEWEST_STEPS = 100
 
 
@@ -62,8 +58,8 @@ class NetworkRecipe(FoldRecipe):
     def seconds(self, size: Size) -> float:
         entries = size.entries / size.rows
         n_weights = min(size.columns, MOST_COLUMNS, entries * self.batch_rows) + size.labels
-        a_row = 1e-8 + 8e-11 * size.labels + (5e-10 if is_sparse(size) else 5e-11) * entries
-        a_step = 3e-4 + _UNITS * (3e-9 * n_weights + self.batch_rows * a_row)
+        a_row = 6e-9 + 6e-11 * size.labels + (4e-10 if is_sparse(size) else 3e-11) * entries
+        a_step = 2e-4 + _UNITS * (2e-9 * n_weights + self.batch_rows * a_row)
         n_axes = min(size.rows, size.columns, MOST_AXES) * self.whitens
         whitening = n_axes * size.columns * (1e-9 * MOST_AXES + 5e-11 * size.rows)
         return fold_counts(size.rows)[1] * (whitening + self.steps * a_step)
@@ -77,22 +73,27 @@ class NetworkRecipe(FoldRecipe):
         return self.fit_folds(examples, name, f"{_UNITS} units, {self.steps} steps")
 
     def fit_rows(self, examples: Examples, rows: Ints, seed: int) -> DropoutNetwork:
+        from labelmill.methods.auto.adam import Adam
+
         random, labels = np.random.default_rng(seed), examples.labels.take(rows)
         reader = Inputs.fit(matrix := examples.rows.matrix[rows], self.whitens)
         inputs = reader.of(matrix).astype(np.float32)
         network = _untrained(reader, inputs, smoothed(*weight_by_label(labels)), random)
-        layers = network.hidden, network.hidden_biases, network.output, network.output_biases
-        optimisers = [_Adam(layer) for layer in layers]
+        first = Adam(network.hidden, _DECAY)
+        rest = (
+            Adam(network.hidden_biases, 0),
+            Adam(network.output, _DECAY),
+            Adam(network.output_biases, 0),
+        )
         for step, batch in enumerate(islice(self._batches(len(rows), random), self.steps)):
             values = labels.values[batch]
-            shares = (values != MISSING) * (labels.weights[batch, None] / len(batch))
+            shares = (values != MISSING) * (labels.weights[batch, None] / len(batch)).astype("f")
             used, kept = _dropped(inputs[batch], random)
-            slopes = gradients(network, used, kept, values, shares.astype(np.float32), random)
+            slopes, *others = _gradients(network, used, kept, values, shares, random)
             rate = _RATE * (1 - step / self.steps)
-            for optimiser, slope, lines in zip(
-                optimisers, slopes, (used, ..., ..., ...), strict=True
-            ):
-                optimiser.update(lines, slope, rate, step + 1)
+            first.update(slopes, rate, used)
+            for optimiser, slopes in zip(rest, others, strict=True):
+                optimiser.update(slopes, rate)
         return network
 
     def _batches(self, n_rows: int, random: np.random.Generator) -> Iterator[Ints]:
@@ -119,54 +120,30 @@ def _mask(shape: tuple[int, ...], dropout: float, random: np.random.Generator) -
     return (random.random(shape, np.float32) >= dropout) * np.float32(1 / (1 - dropout))
 
 
-def _dropped(batch: Matrix, random: np.random.Generator) -> tuple[Any, Matrix]:
-    """Drop some inputs. Return an index of the columns that the batch uses, and those alone."""
+def _dropped(batch: Matrix, random: np.random.Generator) -> tuple[Ints | None, Matrix]:
+    """Drop some inputs. Of a sparse batch, return which columns it uses, and those alone."""
     if isinstance(batch, np.ndarray):
-        return ..., batch * _mask(batch.shape, _INPUT_DROPOUT, random)
+        return None, batch * _mask(batch.shape, _INPUT_DROPOUT, random)
     used, places = np.unique(batch.indices, return_inverse=True)
     values = batch.data * _mask(batch.data.shape, _INPUT_DROPOUT, random)
     return used, type(batch)((values, places, batch.indptr), shape=(batch.shape[0], len(used)))
 
 
-def gradients(
+def _gradients(
     network: DropoutNetwork,
-    used: Any,
+    used: Ints | None,
     inputs: Matrix,
     values: Ints,
     shares: Singles,
     random: np.random.Generator,
 ) -> tuple[Singles, ...]:
     """Return the log loss's slope in each layer, where each cell counts for its share."""
-    from scipy.special import expit
-
-    units = inputs @ network.hidden[used] + network.hidden_biases
+    hidden = network.hidden if used is None else network.hidden[used]
+    units = inputs @ hidden + network.hidden_biases
     gates = (units > 0) * _mask(units.shape, _HIDDEN_DROPOUT, random)
     units *= gates
-    errors = (expit(units @ network.output + network.output_biases) - values) * shares
+    # The logistic function, by the one that numpy computes fastest.
+    chances = (1 + np.tanh((units @ network.output + network.output_biases) / 2)) / 2
+    errors = (chances - values) * shares
     blame = errors @ network.output.T * gates
     return inputs.T @ blame, blame.sum(axis=0), units.T @ errors, errors.sum(axis=0)
-
-
-class _Adam:
-    """Updates one layer in place. Lines that a sparse batch does not use cost nothing."""
-
-    def __init__(self, layer: Singles) -> None:
-        self._layer, self._mean, self._square = layer, np.zeros_like(layer), np.zeros_like(layer)
-
-    def update(self, lines: Any, slope: Singles, rate: float, step: int) -> None:
-        mean, square, layer = self._mean[lines], self._square[lines], self._layer[lines]
-        mean *= _MOMENTUM
-        mean += slope
-        square *= _SQUARE_MOMENTUM
-        square += np.square(slope, out=slope)
-        if layer.ndim > 1:
-            layer *= 1 - rate * _DECAY
-        # The sums stand for means, which also start too low.
-        rate *= (1 - _MOMENTUM) / (1 - _MOMENTUM**step)
-        rate *= math.sqrt((1 - _SQUARE_MOMENTUM**step) / (1 - _SQUARE_MOMENTUM))
-        np.sqrt(square, out=slope)
-        slope += 1e-5
-        np.divide(mean, slope, out=slope)
-        slope *= rate
-        layer -= slope
-        self._mean[lines], self._square[lines], self._layer[lines] = mean, square, layer

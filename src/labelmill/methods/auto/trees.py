@@ -57,6 +57,8 @@ class TreesRecipe(FoldRecipe):
         a_level = n_tried * (7e-9 + 2e-9 * size.cardinality**0.8) * (1 if self.random_cuts else 2)
         if is_sparse(size):
             a_level = (1.5e-6 + 1.5e-8 * size.entries / size.rows) * (0.5 + size.cardinality / 20)
+            # Tests of rare words peel off few rows, so large trees are lopsided.
+            a_level *= (self.n_rows / 20_000) ** 0.3
         a_tree = 3e-4 + self.n_rows * math.log2(self.n_rows) * a_level
         return fold_counts(size.rows)[1] * self.trees * a_tree
 
