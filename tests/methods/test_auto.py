@@ -122,7 +122,7 @@ def test_sparse_rows_are_learnt_by_parts_that_can_be_saved():
     model, (test, truth) = Auto().fit(*words(120)), words(50)
     assert_array_equal(model.predict(test).sets, truth.relevant)
     summary, _, _, *table = model.describe().splitlines()
-    assert summary.startswith("A blend of")
+    assert summary.startswith("A blend (")
     assert "accuracy on 120 held-out rows" in summary
     assert sum(line.startswith("lasso") for line in table) == 1
     members = [one for part in model.parts for one in getattr(part, "members", [part])]

@@ -56,7 +56,7 @@ def test_checked_rows_meet_none_of_their_group():
     assert sorted(np.concatenate([held for _, held in examples.splits()])) == list(range(25))
     assert not any(set(own[training]) & set(own[held]) for training, held in examples.splits())
     others = examples.labels.relevant[own != own[0]]
-    assert_allclose(examples.held_out_frequencies()[0], (others.sum(axis=0) + 0.5) / 58)
+    assert_allclose(examples.held_out_frequencies[0], (others.sum(axis=0) + 0.5) / 58)
 
 
 def test_ranks_ignore_skew_and_put_any_flags_values_equally_far_apart():
@@ -90,7 +90,7 @@ def test_the_blend_drops_a_misleading_part_and_calibrates_a_timid_one():
     timid = 0.25 + chances / 2
     blend, used = Blend.fit([1 - chances, timid], examples)
     assert used == [1]
-    found = blend.probabilities([timid], examples.held_out_frequencies())
+    found = blend.probabilities([timid], examples.held_out_frequencies)
     assert np.abs(found - chances).mean() < 0.03
 
 

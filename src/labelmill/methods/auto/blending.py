@@ -38,7 +38,7 @@ class Blend:
     @classmethod
     def fit(cls, held_out: Sequence[Floats], examples: Examples) -> tuple["Blend", list[int]]:
         """Return the blend, and which parts it uses."""
-        labels, frequencies = examples.checked, examples.held_out_frequencies()
+        labels, frequencies = examples.checked, examples.held_out_frequencies
         cells = np.flatnonzero((labels.values != MISSING) & examples.varies)
         if len(cells) > _MOST_CELLS:
             cells = np.sort(np.random.default_rng(examples.seed).choice(cells, _MOST_CELLS, False))

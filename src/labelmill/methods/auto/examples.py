@@ -111,8 +111,9 @@ class Examples:
     def frequencies(self) -> Floats:
         return smoothed(*self.masses)
 
+    @cached_property
     def held_out_frequencies(self) -> Floats:
-        """Return for each checked row the labels' frequencies outside its group."""
+        """For each checked row the labels' frequencies outside its group."""
         from scipy.sparse import csr_array
 
         own, places = np.unique(self.groups[: self.n_checked], return_inverse=True)

@@ -12,12 +12,13 @@ from labelmill.data.size import Size
 from labelmill.errors import InputError, unknown
 from labelmill.learners.scikit.encoding import Encoder
 from labelmill.methods.adapted.training_rows import informative_rows
+from labelmill.methods.auto.account import Account, choices_of
 from labelmill.methods.auto.aims import AIMS, SAME_AIMS, measure
 from labelmill.methods.auto.blending import Blend
 from labelmill.methods.auto.deciding import held_out_sets, rule_for
 from labelmill.methods.auto.examples import Examples, Rows
-from labelmill.methods.auto.model import Account, AutoModel, Choice
-from labelmill.methods.auto.part import Trial, squared_error
+from labelmill.methods.auto.model import AutoModel
+from labelmill.methods.auto.part import Trial
 from labelmill.methods.auto.plan import checked_rows, plan
 from labelmill.methods.auto.threads import one_thread
 from labelmill.methods.base import AdaptedMethod, Labelling
@@ -26,7 +27,7 @@ from labelmill.parallel import mapped
 
 @dataclass(frozen=True)
 class Auto(AdaptedMethod):
-    """A blend of kernels, a network, trees and a lasso, with the decision rule for a metric.
+    """A blend of kernels, networks, forests and a lasso, with the decision rule for a metric.
 
     The parts' settings, their weights and the calibration all come from held-out training rows.
     A label's score is its probability, whatever the metric.
@@ -77,30 +78,20 @@ class Auto(AdaptedMethod):
             size = _size(rows, labels)
             recipes = plan(size, self.budget)
             examples = Examples.of(rows, labels, checked_rows(recipes, size), self.seed % 2**32)
-            trials = mapped(
-                lambda recipe: recipe.fit(examples), recipes if examples.varies.any() else []
-            )
-            return self._model(encoder, examples, trials)
+            needed = recipes if examples.varies.any() else []
+            return self._model(encoder, examples, mapped(lambda one: one.fit(examples), needed))
 
     def _model(self, encoder: Encoder, examples: Examples, trials: list[Trial]) -> AutoModel:
-        aim, checked, frequencies = (
-            AIMS[self._aim],
-            examples.checked,
-            examples.held_out_frequencies(),
-        )
         blend, used = Blend.fit([trial.held_out for trial in trials], examples)
-        scores = blend.probabilities([trials[at].held_out for at in used], frequencies)
+        held_out = [trials[at].held_out for at in used]
+        scores = blend.probabilities(held_out, examples.held_out_frequencies)
+
+        aim, checked = AIMS[self._aim], examples.checked
         rule = rule_for(aim, examples.labels, scores, checked.weights)
         answer = Labelling(held_out_sets(aim, rule, examples, scores), scores)
 
-        shares = np.zeros(len(trials) + 1)
-        shares[[*used, -1]] = blend.weights / blend.weights.sum()
-        tried = [(trial.name, trial.settings, trial.held_out) for trial in trials]
-        tried.append(("label frequencies", "", frequencies))
-        choices = tuple(
-            Choice(name, settings, float(share), squared_error(held_out, checked))
-            for (name, settings, held_out), share in zip(tried, shares, strict=True)
-        )
+        weights = dict(zip([*used, len(trials)], blend.weights.tolist(), strict=True))
+        choices = choices_of(trials, weights, examples)
         account = Account(choices, *measure(self._aim, answer, checked), len(checked))
         return AutoModel(encoder, tuple(trials[at].part for at in used), blend, rule, account)
 

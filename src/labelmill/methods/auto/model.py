@@ -7,6 +7,7 @@ import numpy as np
 from labelmill.arrays import batches
 from labelmill.data.features import Features
 from labelmill.learners.scikit.encoding import Encoder
+from labelmill.methods.auto.account import Account
 from labelmill.methods.auto.blending import Blend
 from labelmill.methods.auto.examples import Rows
 from labelmill.methods.auto.kernel_ridge import MOST_ROWS
@@ -14,26 +15,6 @@ from labelmill.methods.auto.part import Part
 from labelmill.methods.auto.rules import DecisionRule
 from labelmill.methods.auto.threads import one_thread
 from labelmill.methods.base import Labelling, MultiLabelModel
-
-
-@dataclass(frozen=True)
-class Choice:
-    """A part that was tried, with its share of the blend and its held-out squared error a row."""
-
-    name: str
-    settings: str
-    share: float
-    error: float
-
-
-@dataclass(frozen=True)
-class Account:
-    """What was tried, and the `estimate` of the metric with this `title` on the checked rows."""
-
-    choices: tuple[Choice, ...]
-    title: str
-    estimate: float
-    n_checked: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,9 +29,7 @@ class AutoModel(MultiLabelModel):
 
     def predict(self, features: Features) -> Labelling:
         n_labels = len(self.blend.frequencies)
-        answer = Labelling(
-            np.empty((len(features), n_labels), bool), np.empty((len(features), n_labels))
-        )
+        answer = Labelling.blank((len(features), n_labels))
         with one_thread():
             # A row needs its distances, and a dozen numbers for each label.
             for batch in batches(len(features), MOST_ROWS + 12 * n_labels):
@@ -62,18 +41,4 @@ class AutoModel(MultiLabelModel):
         return answer
 
     def describe(self) -> str:
-        account = self.account
-        choices = sorted(account.choices, key=lambda choice: -choice.share)
-        blended = ", ".join(f"{one.share:.0%} {one.name}" for one in choices if one.share >= 0.005)
-        width = max(len(choice.name) for choice in choices)
-        lines = [
-            f"A blend of {blended} predicts {self.rule.describe()}; "
-            f"its {account.title} on {account.n_checked} held-out rows is {account.estimate:.3f}.",
-            "",
-            f"{'Part':{width}}  Weight  Squared error  Settings",
-            *(
-                f"{one.name:{width}}  {one.share:6.1%}  {one.error:13.4f}  {one.settings}".rstrip()
-                for one in choices
-            ),
-        ]
-        return "\n".join(lines) + "\n"
+        return self.account.text(self.rule.describe())

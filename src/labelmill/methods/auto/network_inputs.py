@@ -34,7 +34,7 @@ class Inputs:
         if not isinstance(matrix, np.ndarray):
             counts = np.bincount(matrix.indices, minlength=matrix.shape[1])
             return cls(columns=np.sort(np.argsort(-counts, kind="stable")[:MOST_COLUMNS]))
-        if not whitens:
+        if not (whitens and matrix.size):
             return cls()
         sample = matrix[:MOST_AXES]
         _, lengths, axes = np.linalg.svd(sample, full_matrices=False)

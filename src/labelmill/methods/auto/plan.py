@@ -1,6 +1,6 @@
 """Turn a budget into recipes, by what they are expected to cost and never by the clock.
 
-The recipes' rates are those of one core of an AMD EPYC, as `benchmarks.auto` measures them.
+The numbers in the recipes' costs are seconds, fitted to timings on one core of an AMD EPYC.
 """
 
 from dataclasses import replace
@@ -10,6 +10,7 @@ from labelmill.methods.auto.examples import MOST_CHECKED_ROWS
 from labelmill.methods.auto.kernel_ridge import MOST_ROWS, KernelRecipe
 from labelmill.methods.auto.lasso import LassoRecipe
 from labelmill.methods.auto.network import NetworkRecipe
+from labelmill.methods.auto.network_inputs import MOST_COLUMNS
 from labelmill.methods.auto.part import Recipe, is_sparse
 from labelmill.methods.auto.trees import TreesRecipe
 
@@ -47,8 +48,9 @@ def checked_rows(recipes: list[Recipe], size: Size) -> int:
 def _full_recipes(size: Size) -> list[Recipe]:
     n_rows, network = min(size.rows, MOST_ROWS), NetworkRecipe.of(size)
     forests = [TreesRecipe.of(size, random_cuts) for random_cuts in (True, False)]
-    common = [KernelRecipe("directions", n_rows), network, *forests]
+    common = [KernelRecipe("directions", n_rows), *forests]
     # Ranks and whitening would fill in the zeros of a sparse table.
     if is_sparse(size):
-        return [*common, KernelRecipe("values", n_rows), LassoRecipe(size.rows)]
-    return [*common, KernelRecipe("ranks", n_rows), replace(network, whitens=True)]
+        return [*common, KernelRecipe("values", n_rows), network, LassoRecipe(size.rows)]
+    networks = [network, replace(network, whitens=True)] if size.columns <= MOST_COLUMNS else []
+    return [*common, KernelRecipe("ranks", n_rows), *networks]

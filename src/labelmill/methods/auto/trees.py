@@ -46,10 +46,9 @@ class TreesRecipe(FoldRecipe):
         """Return the largest forests that are small enough to keep."""
         # A tree has about a node for each row, and its leaves list the rows' labels.
         n_planted = int(_MOST_BYTES / (40 + 12 * size.cardinality) / fold_counts(size.rows)[1])
-        trees = min(
-            _MOST_TREES if random_cuts else _MOST_TREES // 2,
-            max(_FEWEST_TREES, n_planted // size.rows),
-        )
+        most = _MOST_TREES if random_cuts else _MOST_TREES // 2
+        # With few rows, the error lies in the rows and more trees do not lower it.
+        trees = max(_FEWEST_TREES, min(most, size.rows // 2, n_planted // size.rows))
         return cls(trees, min(size.rows, n_planted // trees), random_cuts)
 
     def seconds(self, size: Size) -> float:
