@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 from benchmarks.measuring import Table, job_usages, public_data, run_parts, run_study, timed
 from benchmarks.scale import LARGE
@@ -118,4 +119,5 @@ def _study(name: str, metric: str) -> tuple[float, float, float]:
 
 if __name__ == "__main__":
     load_code(Auto())
-    run_parts(folds, large, speed, quality, hierarchies)
+    with threadpool_limits(1):
+        run_parts(folds, large, speed, quality, hierarchies)
