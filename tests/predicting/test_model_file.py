@@ -48,9 +48,10 @@ def test_every_model_reads_back_the_same(tmp_path, method, learner):
     ("name", "expected"), json.loads((RELEASED / "answers.json").read_text()).items()
 )
 def test_released_model_opens_and_answers_as_it_did(name, expected):
-    answer = load_model(RELEASED / f"{name}.model").predict(RELEASED / "new.csv")
+    model = load_model(RELEASED / f"{name}.model")
+    answer = model.predict(RELEASED / "new.csv")
     assert answer.labels.tolist() == expected["labels"]
-    assert_allclose(answer[["hot", "loud", "red"]], expected["scores"], atol=1e-6)
+    assert_allclose(answer[model.score_names], expected["scores"], atol=1e-6)
 
 
 def altered(tmp_path, change):

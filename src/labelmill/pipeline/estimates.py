@@ -18,6 +18,7 @@ from labelmill.methods.auto.plan import plan, planned_seconds
 from labelmill.methods.base import Method, TableMethod
 from labelmill.methods.registry import METHODS
 from labelmill.methods.tables import Transformation
+from labelmill.pipeline.feasibility import table_bytes, whole_tables
 from labelmill.pipeline.storage import load_json
 
 #: Microseconds for each stored feature value of a table with two classes.
@@ -34,7 +35,7 @@ _START_SECONDS, _START_MEGABYTES = 1.0, 500
 _TORCH_MEGABYTES = 2000
 #: `auto` bounds its kernels and forests, which with their copies take at most this.
 _AUTO_MEGABYTES = 1000
-_BYTES_PER_ENTRY, _BYTES_PER_SCORE, _BYTES_PER_TABLE_ROW = 80, 60, 20
+_BYTES_PER_ENTRY, _BYTES_PER_SCORE = 80, 60
 #: A job this long gets threads for its models even while other jobs wait.
 _LONG_SECONDS, _MOST_THREADS = 120, 8
 
@@ -100,21 +101,11 @@ def needs_of(stage: str, workload: Workload | None, n_inputs: int) -> Needs:
         seconds = workload.folds * _fit_seconds(workload, size)
         parts = sum(way.count(size.labels) for way in ways) or 1
         if isinstance(workload.method, Auto):
-            parts, n_bytes = (
-                len(plan(size, workload.method.budget)),
-                n_bytes + _AUTO_MEGABYTES * 1e6,
-            )
+            parts = len(plan(size, workload.method.budget))
+            n_bytes += _AUTO_MEGABYTES * 1e6
     elif stage == "predict":
         seconds, parts = _fit_seconds(workload, size) / 3, math.ceil(size.rows / 10_000)
     return Needs(_START_SECONDS + seconds, _START_MEGABYTES + int(n_bytes / 1e6), parts)
-
-
-def table_bytes(way: Transformation, size: Size) -> float:
-    return _BYTES_PER_TABLE_ROW * size.rows * _whole_tables(way, size)
-
-
-def _whole_tables(way: Transformation, size: Size) -> float:
-    return way.count(size.labels) * way.row_share(size.labels, size.cardinality)
 
 
 def _fit_seconds(workload: Workload, size: Size) -> float:
@@ -127,7 +118,7 @@ def _fit_seconds(workload: Workload, size: Size) -> float:
     if ways := workload.transformations:
         # Fewer tables than labels have label sets for classes.
         tables = sum(
-            _whole_tables(way, size) * (size.sets / 10 if way.count(size.labels) < tables else 1)
+            whole_tables(way, size) * (size.sets / 10 if way.count(size.labels) < tables else 1)
             for way in ways
         )
     return _RATES.get(name, _RATE_OF_OTHERS) * size.entries * tables / 1e6

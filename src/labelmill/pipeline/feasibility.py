@@ -2,7 +2,8 @@
 
 from labelmill.data.size import Size
 from labelmill.methods.tables import Transformation
-from labelmill.pipeline.estimates import table_bytes
+
+_BYTES_PER_TABLE_ROW = 20
 
 
 def objection(way: Transformation, size: Size, max_models: int) -> str | None:
@@ -14,3 +15,12 @@ def objection(way: Transformation, size: Size, max_models: int) -> str | None:
         f"{max_models:,}. Try BR, PS, RAkEL or MLkNN, drop rare labels with `min_count`, "
         "or raise `max_models`."
     )
+
+
+def table_bytes(way: Transformation, size: Size) -> float:
+    return _BYTES_PER_TABLE_ROW * size.rows * whole_tables(way, size)
+
+
+def whole_tables(way: Transformation, size: Size) -> float:
+    """Return how many tables of all rows its tables amount to."""
+    return way.count(size.labels) * way.row_share(size.labels, size.cardinality)
