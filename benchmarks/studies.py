@@ -7,6 +7,8 @@ from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
+import pandas as pd
+
 from benchmarks import weka
 from benchmarks.learners import DATASETS, problem_of
 from benchmarks.measuring import (
@@ -51,6 +53,22 @@ def ready_made() -> None:
         wall = run_study(folder, ROOT / "workflow" / "studies" / f"{study}.yaml").wall
         peak = max(megabytes for _, megabytes in job_usages(folder))
         table.row(study, f"{wall:.0f}", f"{peak:.0f}", f"{limit} s", met=wall < limit)
+
+
+def drafted() -> None:
+    """The study that `init` drafts for a CSV file, run with no edits."""
+    table = Table("Data set", "Rows", "Wall time, s", "Target")
+    for title in ("scene", "yeast", "enron"):
+        dataset = public_data(f"mulan/{title}")
+        rows = pd.DataFrame(dataset.features.dense()).add_prefix("x")
+        rows["tags"] = [
+            ";".join(f"tag {at}" for at in row.nonzero()[0]) for row in dataset.labels.relevant
+        ]
+        with TemporaryDirectory() as name:
+            rows.to_csv((folder := Path(name)) / "rows.csv", index=False)
+            usage_of(folder, "-m", "labelmill", "init", "rows.csv")
+            wall = run_study(folder, folder / "study.yaml").wall
+        table.row(title, len(rows), f"{wall:.0f}", "90 s", met=wall < 90)
 
 
 def overhead() -> None:
@@ -109,4 +127,4 @@ def _wekas_wall_time() -> float:
 
 
 if __name__ == "__main__":
-    run_parts(paper, ready_made, overhead, many_cells)
+    run_parts(paper, ready_made, drafted, overhead, many_cells)

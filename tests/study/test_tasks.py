@@ -102,3 +102,6 @@ def test_init_drafts_a_study_for_each_task(study, tmp_path, monkeypatch, flags, 
     (tmp_path / "d.csv").write_text("x,a,b\n" + "1.5,p/q,p/q\n2.5,p/r;p,p\n" * 5)
     assert main(["init", "d.csv", *flags]) == 0
     assert load_study(tmp_path / "study.yaml").datasets[0].load().labels.structure.task == task
+    text = (tmp_path / "study.yaml").read_text()
+    has_auto = task != "multiple-label"
+    assert ("name: auto" in text, "RandomForest" in text) == (has_auto, not has_auto)

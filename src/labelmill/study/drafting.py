@@ -107,12 +107,15 @@ def study_text(found: Guess, folder: Path) -> str:
     always_labelled = bool((~labels.relevant.any(axis=1)).mean() < RARELY_UNLABELLED)
     threshold = "at-least-one" if always_labelled and task in Threshold.tasks else "native"
     methods = _METHODS[task][: 1 if is_large else None]
-    if task in Auto.tasks:
-        methods.insert(0, {"name": "auto", "budget": _BUDGETS[is_large], "as": "auto"})
     # Short texts need a weaker penalty than Logistic's default, which leaves most rows untagged.
     logistic = {"name": "Logistic", "cost": 10, "as": "Logistic"}
     is_words = has_text(features.columns) or features.is_sparse
-    learners = ["SVM", logistic] if is_words else ["J48", logistic, "RandomForest"]
+    learners = ["SVM", logistic] if is_words else ["J48", logistic]
+    # auto has forests of its own, and a forest for each label would take longer than all the rest.
+    if task in Auto.tasks:
+        methods.insert(0, {"name": "auto", "budget": _BUDGETS[is_large], "as": "auto"})
+    elif not (is_words or is_large):
+        learners.append("RandomForest")
     folds = {"kind": "cv", "folds": min(5, len(labels))}
     sections: dict[str, dict[str, Any]] = {
         "Results go to results/NAME.": {"name": slug(found.source.title)},
@@ -121,7 +124,7 @@ def study_text(found: Guess, folder: Path) -> str:
         },
         "`labelmill list` shows all of these. A larger `budget` for a fit may make auto better.": {
             "methods": methods,
-            "learners": learners[: 2 if is_large else None],
+            "learners": learners,
         },
         "How scores become labels. Add `tuned` to search for a cut, at four times the cost.": {
             "thresholds": [threshold]
