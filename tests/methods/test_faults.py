@@ -20,6 +20,8 @@ from tests.methods import labels_of
 TABLE_METHODS = [name for name in METHODS if issubclass(METHODS.load(name), TableMethod)]
 J48 = LEARNERS.load("J48")()
 
+pytestmark = pytest.mark.filterwarnings("ignore:With no hierarchy, top-down is BR")
+
 
 @pytest.mark.parametrize("learner", ["SVM", "SVM-RBF", "NaiveBayes", "Logistic"])
 @pytest.mark.parametrize("name", ["BR", "CC", "LC", "CLR", "RAkEL", "ECC", "EPS"])
